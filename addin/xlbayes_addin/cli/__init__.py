@@ -4,17 +4,15 @@ Each module here whose name has no leading underscore is the command of that nam
 `command`. Only the one that is asked for is imported.
 """
 
-import atexit
-import gc
 import importlib
 import io
-import os
 import pkgutil
 import sys
 from typing import Any
 
 import click
 
+from xlbayes_addin.cli._process import whole_process
 from xlbayes_engine.errors import WorkbookError
 from xlbayes_workbooks.errors import InputError
 
@@ -33,6 +31,11 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def __call__(self, *arguments: Any, **options: Any) -> None:
+        """The command as a whole process. `main` is the same within another program."""
+        with whole_process():
+            self.main(*arguments, **options)
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -42,11 +45,6 @@ class _Commands(click.Group):
         return super().main(*arguments, windows_expand_args=False, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Nearly all that a command builds lasts until it ends, so collecting it is wasted time.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
-        # The idle threads of numpy's linear algebra would spin for 0.3 s, on cores that a report needs.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
