@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from xlbayes_engine import dates
 from xlbayes_engine.book import LAST_COLUMN, LAST_ROW, Area, Book, Formula
 from xlbayes_engine.builtins import BUILTINS
-from xlbayes_engine.errors import GAP, REF, Uncomputable, WorkbookError, uncomputable
+from xlbayes_engine.errors import GAP, REF, SPILL, Uncomputable, WorkbookError, uncomputable
 from xlbayes_engine.interpreter import Frame, Session, Unsettled, Value
 from xlbayes_engine.ranges import RangeCache
 from xlbayes_engine.syntax import parse
@@ -134,7 +134,7 @@ class Calculation:
         else:
             formula.area = before.part(0, 0)
             result = CellError(
-                "#SPILL!", f"The result needs {wanted.a1}, which is not empty or not on the sheet."
+                SPILL, f"The result needs {wanted.a1}, which is not empty or not on the sheet."
             )
         return result
 

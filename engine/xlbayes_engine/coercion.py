@@ -89,10 +89,15 @@ def text(cell: Cell) -> str:
         raise Erred(cell)
     if not isinstance(cell, float):
         return "" if cell is None else str(cell).upper()
-    if "E" not in (shown := f"{cell + 0:.15G}"):
-        return shown
-    in_full = f"{Decimal(shown):f}"
-    return in_full if len(in_full.lstrip("-")) <= _LONGEST_NUMERAL else shown
+    if "E" not in (numeral := f"{cell + 0:.15G}"):
+        return numeral
+    in_full = f"{Decimal(numeral):f}"
+    return in_full if len(in_full.lstrip("-")) <= _LONGEST_NUMERAL else numeral
+
+
+def shown(cell: Cell) -> str:
+    """As a message names it."""
+    return cell.code if isinstance(cell, CellError) else f'"{cell[:60]}"' if type(cell) is str else text(cell)
 
 
 def logical(cell: Cell) -> bool:

@@ -19,7 +19,6 @@ _WEIGHTS = str.maketrans(
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SYMBOL = re.compile(r"[^\w\x00-\x7f]")
-_FAR_EASTERN = re.compile("[\u2e80-\ud7ff]")
 _DASH = re.compile("['\u2010-\u2015-]")
 
 
@@ -29,7 +28,7 @@ def _with_dashes(text: str) -> tuple[str, str]:
     folded = text.casefold()
     if folded.isascii():
         return folded.translate(_WEIGHTS), folded
-    if _FAR_EASTERN.search(folded):
+    if any("\u2e80" <= letter <= "\ud7ff" for letter in folded):  # Chinese, Japanese and Korean
         raise uncomputable(f'Regional settings decide where "{text[:60]}" comes in order.')
     letters = _ACCENT.sub("", unicodedata.normalize("NFD", folded)).translate(_WEIGHTS)
     return _SYMBOL.sub(lambda symbol: "/" + symbol[0], letters), folded

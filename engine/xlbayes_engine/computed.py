@@ -98,9 +98,8 @@ class Computed:
             places: dict[str, list[str]] = {}
             for address, reason in self.kept.items():
                 places.setdefault(reason, []).append(address)
-            notes += [f"  {some(addresses)}: {reason}" for reason, addresses in places.items()][
-                :_MOST_REASONS
-            ]
+            listed = list(places.items())[:_MOST_REASONS]
+            notes += [f"  {some(addresses)}: {reason}" for reason, addresses in listed]
         if witness.differences and not self._book.saved_by_excel:
             cells = [
                 f"{cell} was {stored} and is {ours}" for cell, stored, ours in witness.differences.values()

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from xlbayes_engine import dates
 from xlbayes_engine.coercion import is_regional, not_a_number, read_number
 from xlbayes_engine.collation import compare_text, has_wildcards, in_text_order, wildcards
+from xlbayes_engine.errors import CLASSIC
 from xlbayes_engine.ranges import FEW, Cells, RunningTally, Series, Tally
 from xlbayes_udfs.cells import Cell, CellError
 
@@ -31,9 +32,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 _SCANS_BEFORE_SORTING = 8
 _EARLIEST_SHORT_DATE = 10_959  # 1 January 1930, the first day that a year of two digits can mean
 _OPERATOR = re.compile(r"<>|[<>]?=?")
-_CONSTANTS: dict[str, Cell] = {"TRUE": True, "FALSE": False} | {
-    code: CellError(code) for code in ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
-}
+_CONSTANTS: dict[str, Cell] = {"TRUE": True, "FALSE": False} | {code: CellError(code) for code in CLASSIC}
 
 
 class Criterion(NamedTuple):

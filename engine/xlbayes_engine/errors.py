@@ -1,12 +1,16 @@
 """The three ways in which computing stops: for the whole workbook, with a cell's error, and with no value."""
 
-from xlbayes_udfs.cells import VALUE, CellError
+from xlbayes_udfs.cells import NUM, VALUE, CellError
 
 NA = "#N/A"
 REF = "#REF!"
 NAME = "#NAME?"
 DIV0 = "#DIV/0!"
+NULL = "#NULL!"
 CALC = "#CALC!"
+SPILL = "#SPILL!"
+# Those that a file can store and a criterion can name, in the order in which ERROR.TYPE numbers them.
+CLASSIC = (NULL, DIV0, VALUE, REF, NAME, NUM, NA)
 
 # The one error that is no failure. It is recognised by identity.
 GAP = CellError(NA, "NA() or an array that is shorter than its range leaves this cell empty.")

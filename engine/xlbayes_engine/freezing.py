@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from xlbayes_engine.book import Book, Formula, Name
+from xlbayes_engine.book import Formula, Name
 from xlbayes_engine.calculation import some
 from xlbayes_engine.errors import Uncomputable, WorkbookError
 from xlbayes_engine.interpreter import Areas, Frame, Lambda, Session
 from xlbayes_engine.literals import literal
-from xlbayes_engine.references import area_at
+from xlbayes_engine.precedents import Precedents
+from xlbayes_engine.references import is_relative
 from xlbayes_engine.syntax import function_name, parse, walk
-from xlbayes_engine.witness import Precedents
 from xlbayes_udfs import FUNCTIONS
 
 _SPILL, _RELATIVE = "ANCHORARRAY(", "a relative address"
 
 
-def _mentions(book: Book, text: str) -> Iterator[str]:
+def _mentions(text: str) -> Iterator[str]:
     """The names in a formula, and its calls, each with a bracket: a name may be spelled as a function is."""
     try:
         nodes = list(walk(parse(text)))
@@ -31,7 +31,7 @@ def _mentions(book: Book, text: str) -> Iterator[str]:
             yield _SPILL
         if "reference" in node:
             yield (address := node["reference"].rpartition("!")[2].upper())
-            if area_at(book.first_sheet, address) != area_at(book.first_sheet, address, (1, 1)):
+            if is_relative(address):
                 yield _RELATIVE
 
 
@@ -41,7 +41,7 @@ class Freezing:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._book = book = session.book
-        self._mentions: Callable[[str], set[str]] = cache(lambda text: set(_mentions(book, text)))
+        self._mentions: Callable[[str], set[str]] = cache(lambda text: set(_mentions(text)))
         self._calls = {name + "(" for name in FUNCTIONS}
         # A spill counts as ours, since it is gone once its formula is.
         self.is_ours = self._user_of({*self._calls, _SPILL}, book.names.values())

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from xlbayes_engine.book import CHANGED, Area, Book, Name
 from xlbayes_engine.coercion import LONGEST_TEXT, read_decimal
 from xlbayes_engine.errors import Erred, Uncomputable, WorkbookError
+from xlbayes_engine.literals import literal
 from xlbayes_engine.references import area_at, sheets_named, split_sheet
 from xlbayes_engine.xlsx.reading import serial_date
 
@@ -41,7 +42,7 @@ def read_input(typed: str) -> Input:
     return typed or None
 
 
-def named_area(book: Book, text: str) -> Area | None:
+def _area(book: Book, text: str) -> Area | None:
     """The cells at an address that names its sheet, as a defined name stores it."""
     try:
         sheet_name, address = split_sheet(text)
@@ -55,16 +56,11 @@ def set_inputs(book: Book, inputs: Mapping[str, Input]) -> list[Area]:
     changed = []
     for label, given in inputs.items():
         value = _cell(label, given, book)
-        name = None if named_area(book, label) else _name(book, label)
+        name = None if _area(book, label) else _name(book, label)
         if name and _CONSTANT.fullmatch(name.text) and value is not None:
-            spelled = '"' + value.replace('"', '""') + '"' if isinstance(value, str) else repr(value).upper()
-            is_changed = spelled != name.text and not (
-                type(value) is float and value == read_decimal(name.text)
-            )
-            book.names[name.scope, name.spelling.lower()] = name._replace(text=spelled, is_changed=is_changed)
-            book.has_changed_inputs |= is_changed
+            _set_constant(book, name, value)
             continue
-        area = named_area(book, name.text if name else label)
+        area = _area(book, name.text if name else label)
         if not area or not area.is_cell or not area.sheet.part:
             raise WorkbookError(f"{label} is not a single cell, so it cannot be set.")
         if any(formula.area.holds(area.top, area.left) for formula in area.sheet.formulas.values()):
@@ -76,6 +72,14 @@ def set_inputs(book: Book, inputs: Mapping[str, Input]) -> list[Area]:
         area.sheet.put(area.top, area.left, value)
         changed.append(area)
     return changed
+
+
+def _set_constant(book: Book, name: Name, value: float | str | bool) -> None:
+    if (spelled := literal(value)) is None:
+        raise WorkbookError(f"The text is too long for {name.spelling}, which is a name and not a cell.")
+    is_same = spelled == name.text or (type(value) is float and value == read_decimal(name.text))
+    book.names[name.scope, name.spelling.lower()] = name._replace(text=spelled, is_changed=not is_same)
+    book.has_changed_inputs |= not is_same
 
 
 def _cell(label: str, given: Input, book: Book) -> float | str | bool | None:

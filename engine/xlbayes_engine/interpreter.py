@@ -10,7 +10,7 @@ from typing import NamedTuple, Self, TypeAlias
 from xlbayes_engine import dates, references
 from xlbayes_engine.book import CHANGED, TOUCHED, Area, Book, Formula, Name, Sheet
 from xlbayes_engine.coercion import finite
-from xlbayes_engine.errors import NAME, REF, Erred, Uncomputable, erred, passed_on, uncomputable
+from xlbayes_engine.errors import NAME, NULL, REF, Erred, Uncomputable, erred, passed_on, uncomputable
 from xlbayes_engine.operators import BINARY, UNARY
 from xlbayes_engine.ranges import FEW, Cells, RangeCache
 from xlbayes_engine.syntax import Node, function_name, parse
@@ -35,6 +35,12 @@ Value: TypeAlias = Data | Area | Areas | Lambda
 Table: TypeAlias = Area | Grid
 
 
+def unless_several(value: Value) -> Value:
+    if isinstance(value, Areas):
+        raise uncomputable("A list of ranges stands where only one range is supported.")
+    return value
+
+
 def shape(table: Table) -> tuple[int, int]:
     return (table.height, table.width) if isinstance(table, Area) else (len(table), len(table[0]))
 
@@ -57,6 +63,8 @@ class Session:
     chance: random.Random = field(default_factory=lambda: random.Random(0))
     # Long ranges whose formulas are all computed: whether each holds an error, and a touched cell.
     settled: dict[Area, tuple[bool, bool]] = field(default_factory=dict)
+    # What each reference means on each sheet, where that is the same from every cell of it.
+    fixed: dict[tuple[Sheet, str], Area] = field(default_factory=dict)
     # How many of a whole column's unused rows take part in an array operation.
     margin: int = 0
     # What the formula in hand has met so far.
@@ -147,18 +155,16 @@ class Frame:
             return self.over_arrays().read(self.session.book.trimmed(value))
         return self.read(value)
 
-    def cells(self, value: Value) -> Cells:
+    def cells(self, value: Value, *, upwards: bool = False) -> Cells:
         if isinstance(value, Area):
             book = self.session.book
             check_size(min(value.height, book.height), min(value.width, book.width))
-            return self.session.ranges.of_area(self.settled(value))
-        if isinstance(value, Areas):
-            raise uncomputable("A list of ranges stands where only one range is supported.")
+            return self.session.ranges.of_area(self.settled(value), upwards=upwards)
         if isinstance(value, Chosen):
             value = [[0.0 if cell is None else cell for cell in row] for row in value]
         if isinstance(value, list):
             return self.session.ranges.of_grid(value)
-        return Cells.typed(first(self.read(value)))
+        return Cells.typed(first(self.read(unless_several(value))))
 
     def settled(self, area: Area) -> Area:
         """The area, once every formula in it has its value."""
@@ -198,9 +204,7 @@ class Frame:
 
     def table(self, node: Node) -> Table:
         """An argument that is a range or an array. A range is not read yet."""
-        value = self.evaluate(node)
-        if isinstance(value, Areas):
-            raise uncomputable("A list of ranges stands where only one range is supported.")
+        value = unless_several(self.evaluate(node))
         if isinstance(value, CellError):
             raise Erred(value)
         return value if isinstance(value, Area | list) else as_grid(self.read(value))
@@ -216,13 +220,20 @@ class Frame:
     def reference(self, text: str) -> Value:
         if self.variables and text.lower() in self.variables:
             return self.variables[text.lower()]
-        book = self.session.book
+        book, fixed, key = self.session.book, self.session.fixed, (self.here.sheet, text)
+        if area := fixed.get(key):
+            return area
         sheet_names, rest = references.split_sheet(text)
         sheet, *more = references.sheets_named(book, sheet_names) if sheet_names else [self.here.sheet]
         if area := references.area_at(sheet, rest, self.shift):
-            return Areas([area._replace(sheet=each) for each in (sheet, *more)]) if more else area
+            if more:
+                return Areas([area._replace(sheet=each) for each in (sheet, *more)])
+            return area if references.is_relative(rest) else fixed.setdefault(key, area)
         if name := book.name(rest, sheet):
-            return self.defined(name)
+            value = self.defined(name)
+            if area := fixed.get((self.here.sheet, name.text)):
+                fixed[key] = area
+            return value
         if area := references.table_area(rest, self.here):
             return area
         if re.search(r"[:#!]|^\.|\.$", rest):
@@ -296,7 +307,7 @@ def _binary(frame: Frame, node: Node) -> Value:
     if a.sheet is not b.sheet:
         raise erred(VALUE, f"{a} and {b} are on different sheets.")
     if area.height < 1 or area.width < 1:
-        raise erred("#NULL!", f"{a} and {b} have no cell in common.")
+        raise erred(NULL, f"{a} and {b} have no cell in common.")
     return area
 
 

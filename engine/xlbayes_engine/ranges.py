@@ -1,9 +1,11 @@
 """The cells of a range, with what has been worked out from them.
 
 A formula that is filled down reads one range, or one that grows, in every row. Keeping the range's
-totals, order and index is what makes such a column take linear time.
+totals, order and index is what makes such a column take linear time. One that shrinks, as A2:A$999 does,
+can share them too if it is read from its fixed end.
 """
 
+from bisect import bisect, insort
 from collections.abc import Callable, Hashable
 from functools import reduce
 from math import inf
@@ -21,6 +23,8 @@ _T = TypeVar("_T")
 FEW = 24
 # A growing range has another length in each row, and what is as long as itself is kept for only a few.
 _LENGTHS_KEPT = 8
+# Fewer rows are always read from the top, since adding in another order changes a total's last digits.
+_LONG = 100
 _LEAST_ROOM = 2_000_000
 
 
@@ -62,17 +66,20 @@ class Tally(NamedTuple):
 
 
 class RunningTally:
-    """The tallies of a list's beginnings. One that is longer than the last carries on from it."""
+    """The tallies of a list's beginnings. Each carries on from the longest that is known before it."""
 
     def __init__(self) -> None:
-        self._known: dict[int, Tally] = {}
-        self._last = 0
+        self._known = {0: Tally()}
+        self._ends = [0]
 
     def up_to(self, end: int, stretch: Callable[[int, int], list[Cell]]) -> Tally:
         if end not in self._known:
-            start = self._last if self._last < end else 0
-            self._known[end] = self._known.get(start, Tally()).plus(stretch(start, end))
-            self._last = end
+            start = self._ends[bisect(self._ends, end) - 1]
+            # Going backwards, it stops halfway again and again, so that the next has less far to come.
+            while end < self._ends[-1] and end - start > FEW:
+                self.up_to(start := (start + end) // 2, stretch)
+            self._known[end] = self._known[start].plus(stretch(start, end))
+            insort(self._ends, end)
         return self._known[end]
 
 
@@ -154,18 +161,26 @@ class RangeCache:
         self._book = book
         self._series: dict[Hashable, Series] = {}
         self._held = 0
+        self._tops: dict[Area, int] = {}
 
-    def of_area(self, area: Area) -> Cells:
+    def is_shrinking(self, area: Area) -> bool:
+        """Whether it is long, and was asked about before with the same last row and another first."""
+        if area.height < _LONG or area.bottom > self._book.height:
+            return False
+        return self._tops.setdefault(area._replace(top=area.bottom), area.top) != area.top
+
+    def of_area(self, area: Area, *, upwards: bool = False) -> Cells:
         """Ranges of one shape are cut alike, so that their cells stay aligned."""
         height, width = area.height, area.width
         rows, columns = min(height, self._book.height), min(width, self._book.width)
         size = rows * columns
         if size < FEW:
             return Cells(Series(area.part(0, 0, rows, columns).cells()), size, height, width, True)
-        key = area.sheet, area.top, area.left, columns
+        key = area.sheet, upwards, area.bottom if upwards else area.top, area.left, columns
         series = self._series.get(key) or Series([])
         if (known := len(series.cells) // columns) < rows:
-            series.cells += area.part(known, 0, rows - known, columns).cells()
+            more = area.part(0 if upwards else known, 0, rows - known, columns).cells()
+            series.cells += more[::-1] if upwards else more
             self._hold(key, series, size - known * columns)
         return Cells(series, size, height, width, True)
 

@@ -69,6 +69,14 @@ def _corners(text: str) -> tuple[_Corner, _Corner] | None:
     return (corners[0], corners[-1]) if len(ends) <= 2 and len(forms) == 1 else None
 
 
+def is_relative(text: str) -> bool:
+    """Whether it is an address that changes when its formula is copied."""
+    if not (corners := _corners(text)):
+        return False
+    start, end = corners
+    return start.row_moves or start.column_moves or end.row_moves or end.column_moves
+
+
 def area_at(sheet: Sheet, text: str, shift: tuple[int, int] = (0, 0)) -> Area | None:
     """The cells at an address such as B2, $A$1:C9, A:A or 3:5; None if it is no address."""
     if not (corners := _corners(text)):

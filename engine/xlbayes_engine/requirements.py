@@ -2,7 +2,7 @@
 
 from xlbayes_engine.book import Area
 from xlbayes_engine.calculation import answer
-from xlbayes_engine.coercion import text
+from xlbayes_engine.coercion import shown, text
 from xlbayes_engine.errors import uncomputable
 from xlbayes_engine.interpreter import Frame, Session, Value
 from xlbayes_engine.operators import COMPARISONS
@@ -34,8 +34,8 @@ class _StrictFrame(Frame):
             if any(isinstance(cell, float) for cell in cells):
                 for cell in cells:
                     if cell is None or isinstance(cell, str | bool):
-                        shown = "a blank" if _is_blank(cell) else f'"{text(cell)}"'
-                        raise uncomputable(f"It compares {shown} with a number.")
+                        other = "a blank" if _is_blank(cell) else f'"{text(cell)}"'
+                        raise uncomputable(f"It compares {other} with a number.")
         return super().operate(operator, left, right)
 
 
@@ -53,19 +53,9 @@ def why_unmet(requirement: str, session: Session) -> str | None:
 def _readings(requirement: str, session: Session) -> str:
     references = [node["reference"] for node in walk(parse(requirement)) if "reference" in node]
     values = {reference: answer(reference, Frame.outside(session)) for reference in references}
-    shown = [
-        f"{name} is {_brief(value)}"
+    readings = [
+        f"{name} is {value:.8g}" if isinstance(value, float) else f"{name} is {shown(value)}"
         for name, value in values.items()
         if isinstance(value, float | str | bool)
     ]
-    return f": {', '.join(shown)}" if shown else ""
-
-
-def _brief(value: float | str | bool) -> str:
-    return (
-        f"{value:.8g}"
-        if isinstance(value, float)
-        else f'"{value}"'
-        if isinstance(value, str)
-        else text(value)
-    )
+    return f": {', '.join(readings)}" if readings else ""

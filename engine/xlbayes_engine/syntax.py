@@ -24,6 +24,12 @@ _ERROR = re.compile(
     rf"(?:(?:'[^']*')+!|\b\w+!)?(#(?:N/A|NAME\?|(?:NULL|DIV/0|VALUE|REF|NUM|SPILL|CALC)!))[$\w:]*(?:#REF!)?|{_QUOTED}",
     re.IGNORECASE,
 )
+_PARTS: dict[str, Callable[[Node], list[Node]]] = {
+    "UnaryOp": lambda node: [node["operand"]],
+    "BinaryOp": lambda node: [node["left"], node["right"]],
+    "Function": lambda node: node["args"],
+    "Call": lambda node: [*node["args"], node["callee"]],
+}
 _STORAGE_PREFIX = re.compile(r"^(?:_XL(?:FN|WS|L|UDF)\.)+")
 
 
@@ -75,9 +81,8 @@ def walk(root: Node, enters: Callable[[Node], bool] = bool) -> Iterator[Node]:
     pending = [root]
     while pending:
         yield (node := pending.pop())
-        if enters(node):
-            operands = [node[key] for key in ("left", "right", "operand", "callee") if key in node]
-            pending += reversed([*node.get("args", ()), *operands])
+        if node["node_type"] in _PARTS and enters(node):
+            pending += reversed(_PARTS[node["node_type"]](node))
 
 
 @lru_cache(maxsize=1024)

@@ -1,25 +1,20 @@
 """The results that a file already holds: kept where we cannot compute, and a check on us where we can."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
-from xlbayes_engine.book import CHANGED, TOUCHED, Area, Book, Formula, Name, Sheet
-from xlbayes_engine.coercion import text
-from xlbayes_engine.errors import Uncomputable
-from xlbayes_engine.interpreter import Areas, Frame, Session, Unsettled
-from xlbayes_engine.syntax import Node, function_name, parse, walk
+from xlbayes_engine.book import CHANGED, TOUCHED, Area, Formula
+from xlbayes_engine.coercion import shown
+from xlbayes_engine.errors import CALC, SPILL
+from xlbayes_engine.interpreter import Session, Unsettled
+from xlbayes_engine.precedents import InputChanged, Precedents
 from xlbayes_engine.values import as_grid, cells_of, first
 from xlbayes_udfs.cells import VALUE, Cell, CellError
 
 # Excel's iterations, as in XIRR, stop at about 1e-8. Within this, its number is simply the one kept.
 _RELATIVE, _ABSOLUTE = 1e-7, 1e-12
-_CLOCK = {"NOW", "TODAY"}
-_ASK_ONLY_WHERE = {"FORMULATEXT", "ISFORMULA", "ROW", "COLUMN", "ROWS", "COLUMNS", "SHEET"}
-_FINDS_CELLS = {"OFFSET", "INDIRECT", "ANCHORARRAY", ":", "#"}
 
 
 class Difference(NamedTuple):
@@ -28,10 +23,6 @@ class Difference(NamedTuple):
     cell: Area
     stored: str
     ours: str
-
-
-class _Changed(Exception):
-    """Something that a formula depends on has changed, or may have."""
 
 
 class Witness:
@@ -57,10 +48,13 @@ class Witness:
         agrees = place is None and area == formula.saved_area and formula.stored is not None
         is_comparable = not touched and self._has_result(formula)
         if is_comparable and not agrees:
-            cell = area.part(*divmod(place or 0, area.width))
-            shown = [_shown(stored[place]), _shown(ours[place])] if place is not None else None
-            stored_text, our_text = shown or (f"{formula.saved_area.a1} filled", f"{area.a1} filled")
-            self.differences[formula] = Difference(cell, stored_text, our_text)
+            self.differences[formula] = (
+                Difference(area.part(0, 0), f"{formula.saved_area.a1} filled", f"{area.a1} filled")
+                if place is None
+                else Difference(
+                    area.part(*divmod(place, area.width)), shown(stored[place]), shown(ours[place])
+                )
+            )
         if is_comparable and self._book.saved_by_excel:
             if not agrees or ours != stored:
                 self._restore(formula, ours if agrees else None)
@@ -88,7 +82,7 @@ class Witness:
                 if area.has(CHANGED) or any(each.obstacle for each in others):
                     return False
                 needed |= dict.fromkeys(others)
-        except _Changed:
+        except InputChanged:
             return False
         except Unsettled as need:  # while finding where an OFFSET or INDIRECT points
             if any(each in waiting or each in formulas for each in need.formulas):
@@ -126,102 +120,6 @@ def _agree(ours: Cell, stored: Cell, exactly: bool) -> bool:
         if exactly:  # but for the last digits, in which machines differ
             return math.isclose(ours, stored, rel_tol=1e-13)
         return math.isclose(ours, stored, rel_tol=_RELATIVE, abs_tol=_ABSOLUTE)
-    if type(ours) is CellError and ours.code in ("#SPILL!", "#CALC!"):  # which Excel stores as #VALUE!
+    if type(ours) is CellError and ours.code in (SPILL, CALC):  # which Excel stores as #VALUE!
         return stored in (ours, CellError(VALUE))
     return (type(ours) is type(stored) and ours == stored) or (stored is None and ours in ("", 0))
-
-
-def _shown(cell: Cell) -> str:
-    return cell.code if isinstance(cell, CellError) else f'"{cell[:60]}"' if type(cell) is str else text(cell)
-
-
-class Precedents:
-    """The ranges that formulas name, whether or not computing them would read those."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._book: Book = session.book
-        self._unvisited: dict[tuple[Sheet, int], list[Formula]] = {}
-
-    def of(self, formulas: list[Formula], *, deep: bool) -> Iterator[Area]:
-        """With `deep`, also those of the formulas in them. A what-if table always depends on those."""
-        deep = deep or formulas[0].kind == "dataTable"
-        pending = list(formulas)
-        while pending:
-            for area in self._named_by(pending.pop()):
-                yield area
-                if deep:
-                    pending += self._take_formulas(area)
-
-    def formulas_behind(self, formula: Formula) -> Iterator[Formula]:
-        """All that it depends on, as far as that can be told."""
-        pending = [formula]
-        while pending:
-            with suppress(_Changed):
-                for area in self._named_by(pending.pop()):
-                    found = self._take_formulas(area)
-                    pending += found
-                    yield from found
-
-    def _named_by(self, formula: Formula) -> Iterator[Area]:
-        area = formula.area
-        if formula.kind == "dataTable":  # its formulas and trial values are above it and to its left
-            yield area._replace(top=max(1, area.top - 1), left=max(1, area.left - 1))
-            return
-        try:
-            if formula.is_volatile and self._book.has_macros:  # so it may read any cell
-                raise Uncomputable(CellError(VALUE))
-            here = area if formula.kind == "array" else area.part(0, 0)
-            yield from self._in(formula.text, Frame(self._session, here, True, formula.shift), set())
-        except Uncomputable:
-            if self._book.has_changed_inputs:
-                raise _Changed from None
-
-    def _in(self, source: str, frame: Frame, seen: set[Name]) -> Iterator[Area]:
-        for node in walk(parse(source), lambda node: not _reads_no_cell(node, frame)):
-            spelling = node.get("reference") or node.get("name", "")
-            word = function_name(spelling) if "name" in node else node.get("operator")
-            if word in _CLOCK:
-                raise _Changed
-            if word in _FINDS_CELLS:
-                yield from _areas(frame, node, must_find=True)
-            elif name := frame.name(spelling):
-                if name.is_changed:
-                    raise _Changed
-                if name not in seen:
-                    seen.add(name)
-                    yield from self._in(name.text, frame.within_name(), seen)
-            elif "reference" in node:
-                with suppress(Uncomputable):  # another workbook, which we take to be as it was
-                    yield from _areas(frame, node)
-
-    def _take_formulas(self, area: Area) -> list[Formula]:
-        """The formulas in the area that no earlier call has given."""
-        found = []
-        for column, _ in area.columns():
-            if (key := (area.sheet, column)) not in self._unvisited:
-                self._unvisited[key] = list(area.sheet.formulas_by_column.get(column, ()))
-            formulas = self._unvisited[key]
-            start = bisect_left(formulas, area.top, key=lambda formula: formula.saved_area.bottom)
-            end = bisect_right(formulas, area.bottom, key=lambda formula: formula.saved_area.top)
-            found += formulas[start:end]
-            del formulas[start:end]
-        return found
-
-
-def _reads_no_cell(node: Node, frame: Frame) -> bool:
-    """Whether it is a call such as ROW(A1), which asks where a cell is and not what is in it."""
-    name, arguments = function_name(node.get("name", "")), node.get("args", [])
-    if name == "CELL" and arguments and str(arguments[0].get("value")).lower() in ("filename", "address"):
-        name, arguments = "SHEET", arguments[1:]
-    return name in _ASK_ONLY_WHERE and all(
-        "reference" in each and not frame.name(each["reference"]) for each in arguments
-    )
-
-
-def _areas(frame: Frame, node: Node, *, must_find: bool = False) -> list[Area]:
-    if isinstance(value := frame.evaluate(node), Area | Areas):
-        return value.areas if isinstance(value, Areas) else [value]
-    if must_find:
-        raise Uncomputable(CellError(VALUE))
-    return []

@@ -47,30 +47,29 @@ def meets(cell, sign, operand):
     return isinstance(cell, int) and isinstance(operand, int) and SIGNS[sign](cell, operand)
 
 
-@pytest.mark.parametrize("growing", [False, True])
-@pytest.mark.parametrize("seed", range(15))
-def test_conditional_totals_are_those_of_a_scan(seed, growing):
+@pytest.mark.parametrize(("start", "end"), [("$1", "${n}"), ("$1", "{r}"), ("{r}", "${n}")])
+@pytest.mark.parametrize("seed", range(12))
+def test_conditional_totals_are_those_of_a_scan(seed, start, end):
     rows, chance = table(ROWS, seed), random.Random(seed)
     # The column tested, the comparison, and the column whose cell in this row it is compared with.
     tests = [
         (tested, chance.choice([*SIGNS, "<>", "<>"]), 2 if tested else 0)
         for tested in chance.choices(range(3), k=1 + seed % 3)
     ]
-    end = "{r}" if growing else "${n}"
-    pairs = ",".join(f'{"ABC"[a]}$1:{"ABC"[a]}{end},"{sign}"&{"ABC"[b]}{{r}}' for a, sign, b in tests)
+    pairs = ",".join(f'{"ABC"[a]}{start}:{"ABC"[a]}{end},"{sign}"&{"ABC"[b]}{{r}}' for a, sign, b in tests)
     chosen = [
         [
             row[3]
-            for row in rows[: at if growing else None]
+            for row in rows[at - 1 if start == "{r}" else 0 : at if end == "{r}" else None]
             if all(meets(row[a], s, own[b]) for a, s, b in tests)
         ]
         for at, own in enumerate(rows, 1)
     ]
     amounts = [[cell for cell in cells if cell is not None] for cells in chosen]
     assert results(rows, f"COUNTIFS({pairs})") == list(map(len, chosen))
-    assert results(rows, f"SUMIFS(D$1:D{end},{pairs})") == list(map(sum, amounts))
-    assert results(rows, f"MINIFS(D$1:D{end},{pairs})") == [min(each, default=0) for each in amounts]
-    assert results(rows, f"IFERROR(AVERAGEIFS(D$1:D{end},{pairs}),0)") == [
+    assert results(rows, f"SUMIFS(D{start}:D{end},{pairs})") == list(map(sum, amounts))
+    assert results(rows, f"MINIFS(D{start}:D{end},{pairs})") == [min(each, default=0) for each in amounts]
+    assert results(rows, f"IFERROR(AVERAGEIFS(D{start}:D{end},{pairs}),0)") == [
         sum(each) / max(1, len(each)) for each in amounts
     ]
 
@@ -79,6 +78,11 @@ def test_an_error_spoils_only_the_totals_that_take_it_in():
     rows = [["a", 0, n, "=1/0" if n == 90 else 1] for n in range(1, ROWS + 1)]
     expected = [n if n < 90 else CellError("#DIV/0!") for n in range(1, ROWS + 1)]
     assert results(rows, 'SUMIF(C:C,"<="&C{r},D:D)') == results(rows, "SUM(D$1:D{r})") == expected
+
+
+def test_a_total_of_a_shrinking_range_gives_its_first_error():
+    rows = [["a", 0, n, {110: "=1/0", 115: "=SQRT(-1)"}.get(n, 1)] for n in range(1, ROWS + 1)]
+    assert results(rows, 'SUMIF(A{r}:A${n},"a",D{r}:D${n})')[:110] == [CellError("#DIV/0!")] * 110
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -109,6 +113,7 @@ def calls_to_compute(book):
     [
         "RANK(C{r},C$1:C${n})+COUNTIF(C$1:C{r},C{r})",
         "XLOOKUP(C{r}+0.5,C:C,A:A,,-1)&VLOOKUP(C{r},C:D,2,0)",
+        "COUNTIF(C{r}:C${n},C{r})+SUMIF(A{r}:A${n},A{r},D{r}:D${n})",
         'SUMIFS(D:D,A:A,A{r},C:C,"<="&C{r})+COUNTIF(C:C,"<>"&C{r})',
     ],
 )

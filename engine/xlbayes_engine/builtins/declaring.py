@@ -18,9 +18,9 @@ from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 from xlbayes_engine.book import Area
-from xlbayes_engine.coercion import finite, logical, number, short, text, whole
+from xlbayes_engine.coercion import finite, logical, number, short, shown, text, whole
 from xlbayes_engine.errors import DIV0, NA, REF, Erred, erred, passed_on, uncomputable
-from xlbayes_engine.interpreter import Areas, Frame, Value
+from xlbayes_engine.interpreter import Areas, Frame, Value, unless_several
 from xlbayes_engine.ranges import Cells
 from xlbayes_engine.syntax import SKIPPED, Node
 from xlbayes_engine.values import as_grid, elementwise, first
@@ -159,29 +159,23 @@ class _Builtin:
             code = DIV0
         except (ValueError, ArithmeticError):
             code = NUM
-        shown = ", ".join(map(_brief, arguments[self._takes_frame :]))
-        return CellError(code, f"{self._name}({shown}) {_MEANINGS[code]}.")
+        given = ", ".join(map(_brief, arguments[self._takes_frame :]))
+        return CellError(code, f"{self._name}({given}) {_MEANINGS[code]}.")
 
 
 def _ranges(frame: Frame, node: Node, parameter: _Parameter) -> list[Cells] | list[Grid]:
     if parameter.kind is not Cells:
         frame = frame.over_arrays()
     value = frame.evaluate(node)
-    if parameter.kind != Grid:
-        return list(
-            map(frame.cells, value.areas if isinstance(value, Areas) and parameter.repeats else [value])
-        )
-    if isinstance(value, Areas):
-        raise uncomputable("A list of ranges stands where only one range is supported.")
-    return [as_grid(frame.read(value))]
+    if parameter.kind == Grid:
+        return [as_grid(frame.read(unless_several(value)))]
+    return list(map(frame.cells, value.areas if isinstance(value, Areas) and parameter.repeats else [value]))
 
 
 def _brief(argument: object) -> str:
-    if isinstance(argument, str):
-        return f'"{argument[:40]}"'
-    if isinstance(argument, float | int):
-        return text(argument if isinstance(argument, bool) else float(argument))
-    return "" if argument is None else "..."
+    if type(argument) is int:
+        argument = float(argument)
+    return shown(argument) if isinstance(argument, float | str | bool | None) else "..."
 
 
 def builtin(names: str, *, toolpak: bool = False, defaults: bool = False) -> Callable[[_F], _F]:

@@ -6,13 +6,13 @@ from xlbayes_engine.book import Area
 from xlbayes_engine.builtins.declaring import builtin, builtins, require
 from xlbayes_engine.builtins.logical import is_na
 from xlbayes_engine.coercion import number
-from xlbayes_engine.errors import CALC, DIV0, GAP, NA, NAME, REF, RICH_VALUE, uncomputable
+from xlbayes_engine.errors import CALC, CLASSIC, GAP, NA, RICH_VALUE, SPILL, uncomputable
 from xlbayes_engine.interpreter import Areas, Frame
 from xlbayes_engine.syntax import ERROR_CONSTANT, Node
 from xlbayes_engine.values import Data, check_size, elementwise
-from xlbayes_udfs.cells import NUM, VALUE, Cell, CellError, Grid
+from xlbayes_udfs.cells import Cell, CellError, Grid
 
-_ERROR_TYPES = {"#NULL!": 1, DIV0: 2, VALUE: 3, REF: 4, NAME: 5, NUM: 6, NA: 7, "#SPILL!": 9, CALC: 14}
+_ERROR_TYPES = {code: number for number, code in enumerate(CLASSIC, 1)} | {SPILL: 9, CALC: 14}
 _TESTS: dict[str, Callable[[Cell], bool]] = {
     "ISBLANK": lambda cell: cell is None,
     "ISERR": lambda cell: isinstance(cell, CellError) and not is_na(cell),

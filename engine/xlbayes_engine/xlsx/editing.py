@@ -90,6 +90,8 @@ def drop_leftovers(parts: Parts) -> None:
     # Excel reports damage if its chain names a cell with no formula, and rebuilds one that is absent.
     for key in (key for key, link in related.items() if link.kind == "calcChain"):
         _drop(parts, main, key, related[key].part)
+    if not any(link.kind == "externalLink" for link in related.values()):
+        return
     # A link to the add-in makes Excel ask for it. Links are known by position, so it must be past all in use.
     for position, entry in enumerate(tree(parts, main).iterfind("*/{*}externalReference"), 1):
         key = link_id(entry)

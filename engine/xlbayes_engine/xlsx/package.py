@@ -150,6 +150,6 @@ def workbook_part(parts: Parts) -> str:
     name = next(iter(linked(parts, "", "officeDocument")), "")
     if name.endswith(".bin"):
         raise UnusableFile("is a binary workbook (.xlsb): save it as .xlsx.")
-    if not name or not tree(parts, name).tag.endswith("}workbook"):
+    if not name:
         raise UnusableFile("is not an .xlsx workbook.")
     return name

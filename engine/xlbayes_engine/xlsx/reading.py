@@ -41,7 +41,9 @@ def read_book(parts: Parts) -> Book:
 def _read_book(parts: Parts) -> Book:
     main = workbook_part(parts)
     root, related = tree(parts, main), links(parts, main)
-    book = Book(date1904=any(e.get("date1904") in _YES for e in root.iterfind("{*}workbookPr")))
+    if not root.tag.endswith("}workbook"):
+        raise UnusableFile("is not an .xlsx workbook.")
+    book = _empty_book(parts, root)
     strings = [
         markup.rich_text(item[3] or "")
         for part in linked(parts, main, "sharedStrings")
@@ -55,19 +57,6 @@ def _read_book(parts: Parts) -> Book:
         )
     if not sheets or len(sheets) != len(book.sheets):
         raise damaged("it has no sheets, or two of one name")
-    if any(entry.get("fullPrecision", "1") not in _YES for entry in root.iterfind("{*}calcPr")):
-        raise UnusableFile(
-            'uses "Set precision as displayed", which xlbayes cannot follow: turn that option off.'
-        )
-    settings = next((entry.attrib for entry in root.iterfind("{*}calcPr")), {})
-    book.iterates = settings.get("iterate") in _YES
-    book.has_macros = b"macroEnabled.main" in parts.get("[Content_Types].xml", b"")
-    book.counts_whole_characters = any(
-        e.get("setVersion", "1") != "1" for e in root.iterfind(".//{*}version")
-    )
-    book.is_from_a_mac = b"Macintosh" in parts.get("docProps/app.xml", b"")
-    book.asks_to_be_computed = asks_to_be_computed(root)
-    book.saved_by_excel = _is_excels(parts, root) and not book.asks_to_be_computed
     _check_counts([parts.get(sheet.part, b"") for sheet in sheets])
     for sheet in (sheet for sheet in sheets if sheet.part):
         _SheetReader(sheet, strings).read(checked(parts, sheet.part).decode())
@@ -80,6 +69,26 @@ def _read_book(parts: Parts) -> Book:
         )
         book.names[scope, name.spelling.lower()] = name
     return book
+
+
+def _empty_book(parts: Parts, workbook: Element) -> Book:
+    """With the file's settings, and no sheets yet."""
+    calculation = next((entry.attrib for entry in workbook.iterfind("{*}calcPr")), {})
+    if calculation.get("fullPrecision", "1") not in _YES:
+        raise UnusableFile(
+            'uses "Set precision as displayed", which xlbayes cannot follow: turn that option off.'
+        )
+    versions = workbook.iterfind(".//{*}version")
+    is_stale = asks_to_be_computed(workbook)
+    return Book(
+        date1904=any(entry.get("date1904") in _YES for entry in workbook.iterfind("{*}workbookPr")),
+        iterates=calculation.get("iterate") in _YES,
+        has_macros=b"macroEnabled.main" in parts.get("[Content_Types].xml", b""),
+        counts_whole_characters=any(entry.get("setVersion", "1") != "1" for entry in versions),
+        is_from_a_mac=b"Macintosh" in parts.get("docProps/app.xml", b""),
+        asks_to_be_computed=is_stale,
+        saved_by_excel=_is_excels(parts, workbook) and not is_stale,
+    )
 
 
 def _is_excels(parts: Parts, workbook: Element) -> bool:

@@ -7,9 +7,7 @@ from xlbayes_engine.xlsx.package import MOST_BYTES, linked, tree, unpack, workbo
 
 _FORMULA = rb"[^>]*+><\1f\b[^>]*+>(?:[^<]*</\1f>)?"
 # Only a text result can be stored as an empty value.
-_VALUELESS = re.compile(
-    rb'<(\w+:|)c\b(?:%s|(?![^>]*t="str")%s<\1v(?: ?/|></\1v)>)</\1c>' % (_FORMULA, _FORMULA)
-)
+_VALUELESS = rb'<(\w+:|)c\b(?:%s|(?![^>]*t="str")%s<\1v(?: ?/|></\1v)>)</\1c>' % (_FORMULA, _FORMULA)
 
 
 def asks_to_be_computed(workbook: Element) -> bool:
@@ -31,7 +29,7 @@ def needs_computing(content: bytes, most_bytes: int = MOST_BYTES) -> bool:
         return False
     main = workbook_part(parts)
     sheets = filter(_has_formulas, (parts.get(name, b"") for name in linked(parts, main, "worksheet")))
-    return asks_to_be_computed(tree(parts, main)) or any(map(_VALUELESS.search, sheets))
+    return asks_to_be_computed(tree(parts, main)) or any(re.search(_VALUELESS, xml) for xml in sheets)
 
 
 def _has_formulas(xml: bytes) -> bool:

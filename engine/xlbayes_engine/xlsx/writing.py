@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from xlbayes_engine.book import LAST_COLUMN, Area, Formula, Sheet, column_letters
+from xlbayes_engine.errors import CLASSIC
 from xlbayes_engine.references import area_at
 from xlbayes_engine.syntax import bare_names
 from xlbayes_engine.xlsx import markup
 from xlbayes_udfs.cells import VALUE, Cell, CellError
-
-# The format has no other stored errors: Excel itself saves #SPILL! and #CALC! as #VALUE!.
-_STORABLE_ERRORS = {"#NULL!", "#DIV/0!", VALUE, "#REF!", "#NAME?", "#NUM!", "#N/A"}
 
 
 def stored_form(cell: Cell) -> tuple[str, str]:
@@ -22,7 +20,7 @@ def stored_form(cell: Cell) -> tuple[str, str]:
     if isinstance(cell, bool):
         return "b", str(int(cell))
     if isinstance(cell, CellError):
-        return "e", cell.code if cell.code in _STORABLE_ERRORS else VALUE
+        return "e", cell.code if cell.code in CLASSIC else VALUE  # as Excel saves #SPILL! and #CALC!
     return "str", markup.write_text(cell or "")
 
 

@@ -134,8 +134,9 @@ def under_conditions(
     """The `result` for each element of the criteria. `pairs` has a range, then its criterion, and so on."""
     if not pairs or len(pairs) % 2:
         raise uncomputable(f"{name} is not supported with that number of arguments.")
-    cells = frame.cells(values)
-    tested = [frame.cells(frame.area(node)) for node in pairs[::2]]
+    # Of several errors a total gives the first, so a range that holds any is read in order.
+    upwards = frame.session.ranges.is_shrinking(values) and not any(frame.settled(values).errors())
+    cells, *tested = (frame.cells(area, upwards=upwards) for area in (values, *map(frame.area, pairs[::2])))
     if any(each.shape != cells.shape for each in tested):
         raise erred(VALUE, f"{name} needs ranges of one size.")
 

@@ -100,8 +100,12 @@ _declare_tallied("MAX", _most)
 conditional_on_one("AVERAGEIF", lambda cells, tests: _mean(tally_where(cells, tests)))
 
 
+def average(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)
+
+
 def deviations(values: Sequence[float]) -> list[float]:
-    mean = values[0] if values and min(values) == max(values) else math.fsum(values) / len(values)
+    mean = values[0] if values and min(values) == max(values) else average(values)
     return [value - mean for value in values]
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xlbayes_engine.builtins.declaring import ArrayCells, builtin, require
 from xlbayes_engine.builtins.maths.matrices import WORST_CONDITION, grid_of, matrix
 from xlbayes_engine.builtins.maths.sums import pairs_in
-from xlbayes_engine.builtins.statistical.descriptive import deviations
+from xlbayes_engine.builtins.statistical.descriptive import average, deviations
 from xlbayes_engine.errors import DIV0, GAP, REF, uncomputable
 from xlbayes_udfs.cells import Grid
 
@@ -45,9 +45,9 @@ class _Line(NamedTuple):
 def _line(known_y: ArrayCells, known_x: ArrayCells) -> _Line:
     def fit() -> _Line:
         ys, xs = pairs_in(known_y, known_x)
-        dx, dy, n = deviations(xs), deviations(ys), len(xs)
+        dx, dy = deviations(xs), deviations(ys)
         sums = (math.fsum(map(mul, a, b)) for a, b in ((dx, dx), (dx, dy), (dy, dy)))
-        return _Line(n, math.fsum(xs) / n, math.fsum(ys) / n, *sums)
+        return _Line(len(xs), average(xs), average(ys), *sums)
 
     return known_y.remembered((_Line, known_x.series, known_x.shape), fit)
 

@@ -7,13 +7,9 @@ from scipy import special
 
 from xlbayes_engine.builtins.declaring import ArrayCells, builtin, require
 from xlbayes_engine.builtins.maths.sums import numbers_in, pairs_in
-from xlbayes_engine.builtins.statistical.descriptive import moment, variance
+from xlbayes_engine.builtins.statistical.descriptive import average, moment, variance
 from xlbayes_engine.errors import DIV0, NA
 from xlbayes_engine.ranges import Cells
-
-
-def _mean(values: list[float]) -> float:
-    return math.fsum(values) / len(values)
 
 
 @builtin("T.TEST TTEST")
@@ -22,10 +18,10 @@ def _t_test(first: ArrayCells, second: ArrayCells, tails: int, kind: int) -> flo
     require(tails in (1, 2) and kind in (1, 2, 3))
     if kind == 1:
         gaps = list(map(sub, *pairs_in(first, second)))
-        gap, spread, df = _mean(gaps), variance(gaps) / len(gaps), len(gaps) - 1.0
+        gap, spread, df = average(gaps), variance(gaps) / len(gaps), len(gaps) - 1.0
     else:
         x, y = first.numbers(), second.numbers()
-        gap, m, n = _mean(x) - _mean(y), len(x), len(y)
+        gap, m, n = average(x) - average(y), len(x), len(y)
         if kind == 2:
             df = m + n - 2
             spread = (moment(x, 2) + moment(y, 2)) / df * (1 / m + 1 / n)
@@ -47,7 +43,7 @@ def _z_test(sample: Cells, mean: float, sd: float | None = None) -> float:
     require(values := numbers_in([sample]), NA)
     require(sd is None or sd > 0)
     error = (sd or math.sqrt(variance(values))) / math.sqrt(len(values))
-    return float(special.ndtr((mean - _mean(values)) / error))
+    return float(special.ndtr((mean - average(values)) / error))
 
 
 @builtin("CHISQ.TEST CHITEST")
