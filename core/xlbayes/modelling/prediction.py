@@ -7,10 +7,11 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.errors import Unreadable
 from xlbayes.modelling.forward.drawing import drawn
+from xlbayes.modelling.forward.tails import moment_orders
 from xlbayes.modelling.graph.nodes import Node, by_row, spread
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.posterior.fitting import Updated, known
-from xlbayes.sampling.fitting import summarise_draws
+from xlbayes.sampling.summaries import summarise
 from xlbayes.summary import Summary
 
 # Draws for each row: the most, and the fewest that many rows are left with.
@@ -27,8 +28,10 @@ def predicted(model: Model, node: Node, fit: Updated | None, first: int, level: 
     given = known(model, fit, fit.thinned(count)) if fit else {}
     figures = np.full((len(Summary._fields), model.rows.size - first), np.nan)
     for some in np.array_split(rows, math.ceil(len(rows) * count / _AT_ONCE)):
-        (values,) = drawn(model, [model.on_rows(node, some)], given, count, seed)
-        figures[:, some - first] = summarise_draws(np.ascontiguousarray(values.T), level)
+        part = model.on_rows(node, some)
+        ordered = np.ascontiguousarray(drawn(model, [part], given, count, seed)[0].T)
+        ordered.sort()
+        figures[:, some - first] = summarise(ordered, level, orders=moment_orders(model, part, given))
     return Summary(*figures)
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from xlbayes import cache
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution, Pair
+from xlbayes.distribution import Distribution
 from xlbayes.distribution.dependence import fingerprint
 from xlbayes.errors import OutOfRange
-from xlbayes.modelling.forward.drawing import Drawer, drawn, simulate
-from xlbayes.modelling.forward.tails import moment_order, moments
+from xlbayes.modelling.forward.drawing import drawn, simulate
+from xlbayes.modelling.forward.tails import moment_orders
 from xlbayes.modelling.graph.nodes import Node, ancestry
 from xlbayes.modelling.graph.sums import entry
 from xlbayes.modelling.language.laws import Unknown, names_of
@@ -20,7 +20,8 @@ from xlbayes.modelling.posterior.fitting import Updated, known
 from xlbayes.modelling.simulated.condensing import condensed
 from xlbayes.modelling.simulated.value import FEWEST_DRAWS, Simulated
 from xlbayes.sampling.diagnostics import Diagnostics, diagnose
-from xlbayes.sampling.fitting import central, summarise_draws
+from xlbayes.sampling.mcmc import MIN_BULK_ESS
+from xlbayes.sampling.summaries import summarise
 from xlbayes.summary import Summary
 
 # How many quantities are simulated together, which bounds the memory used.
@@ -39,7 +40,7 @@ class ModelSummary(NamedTuple):
 def forward_summary(model: Model, named: Mapping[str, Node], level: float, seed: int) -> ModelSummary:
     """An input's own figures are exact."""
     names, nodes = _entries(named)
-    figures: dict[Node, tuple[Array, ...]] = {}
+    figures: dict[Node, Array] = {}
     for node in nodes:
         if isinstance(node, Unknown) and node.law.fixed and not node.law.improper:
             figures[node] = _exact(node.law.fixed, level)
@@ -51,8 +52,7 @@ def forward_summary(model: Model, named: Mapping[str, Node], level: float, seed:
         for node, ordered in zip(some, simulate(model, some, seed), strict=True):
             if (1 - level) / 2 * len(ordered) < FEWEST_DRAWS:
                 raise OutOfRange(f"level is {level}, further out than the draws reach; lower it.")
-            ends = (end[0] for end in central(ordered[None], level))
-            figures[node] = *_moments(model, node, ordered), *ends, ordered[len(ordered) // 2]
+            figures[node] = np.ravel(_summarised(model, [node], ordered[None], {}, level))
     return ModelSummary(names, Summary(*np.transpose([figures[node] for node in nodes])))
 
 
@@ -61,7 +61,8 @@ def forward_distribution(model: Model, node: Node, seed: int) -> Simulated:
     sources = [
         own for unknown in model.needed([node]) for own in model.distributions.sources.get(unknown, [])
     ]
-    return condensed(ordered, _moments(model, node, ordered), node.bounds, sources, len(ordered))
+    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], {}))
+    return condensed(ordered, (mean, sd), node.bounds, sources, len(ordered))
 
 
 def posterior_summary(
@@ -69,8 +70,9 @@ def posterior_summary(
 ) -> ModelSummary:
     """Where the fit has a mode, that stands in place of the mean."""
     (names, nodes), whole = _entries(named), list(named.values())
-    draws = np.vstack([values.T for values in drawn(model, whole, known(model, fit), len(fit.rows), seed)])
-    figures = _summarised(nodes, draws, level)
+    given = known(model, fit)
+    draws = np.vstack([values.T for values in drawn(model, whole, given, len(fit.rows), seed)])
+    figures = _summarised(model, whole, np.sort(draws), given, level)
     if fit.mode is not None:
         fitted = known(model, fit, fit.mode)
         modes = np.hstack(drawn(model, whole, fitted, 1, seed))[0]
@@ -82,13 +84,14 @@ def posterior_summary(
 
 def posterior_distribution(model: Model, node: Node, fit: Updated, seed: int) -> Simulated:
     """Whatever was fitted to the same data has a common source."""
-    draws = drawn(model, [node], known(model, fit), len(fit.rows), seed)[0].T
-    mean, sd, *_ = _summarised([node], draws, 0.5)
+    given = known(model, fit)
+    ordered = np.sort(drawn(model, [node], given, len(fit.rows), seed)[0][:, 0])
+    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], given))
     sources = [source for unknown in model.unknowns for source, _ in unknown.law.origins()]
     sources.append(fingerprint(cache.digest(model.inputs).hex()))
     assert fit.diagnostics
-    effective = min(fit.diagnostics.bulk_ess.min(), draws.size)
-    return condensed(np.sort(draws[0]), (mean[0], sd[0]), node.bounds, sources, effective)
+    effective = min(fit.diagnostics.bulk_ess.min(), len(ordered))
+    return condensed(ordered, (mean, sd), node.bounds, sources, effective)
 
 
 def _entries(named: Mapping[str, Node]) -> tuple[list[str], list[Node]]:
@@ -96,18 +99,16 @@ def _entries(named: Mapping[str, Node]) -> tuple[list[str], list[Node]]:
     return names, [entry(node, place) for node in named.values() for place in range(node.size)]
 
 
-def _summarised(nodes: Sequence[Node], draws: Array, level: float) -> Summary:
-    figures = summarise_draws(draws, level)
-    for place, node in enumerate(nodes):
-        if _is_rare(node, draws[place], figures.median[place]):
-            figures.mean[place] = figures.sd[place] = np.nan
-    return figures
-
-
-def _moments(model: Model, node: Node, ordered: Array) -> Pair:
-    if _is_rare(node, ordered, ordered[len(ordered) // 2]):
-        return np.nan, np.nan
-    return moments(ordered, moment_order(node, lambda divisor: Drawer(model, [divisor]).random(2000, 1)[0]))
+def _summarised(
+    model: Model, nodes: Sequence[Node], ordered: Array, given: Mapping[Unknown, Array], level: float = 0.5
+) -> Summary:
+    """From a row of sorted draws for each entry of the nodes. `given` has those of any fitted unknowns."""
+    orders = np.concatenate([moment_orders(model, node, given) for node in nodes])
+    by_events = np.repeat(list(map(_turns_on_events, nodes)), [node.size for node in nodes])
+    for row in np.flatnonzero(by_events):
+        if np.count_nonzero(ordered[row] != ordered[row, ordered.shape[1] // 2]) < FEWEST_DRAWS:
+            orders[row] = 0
+    return summarise(ordered, level, MIN_BULK_ESS if given else ordered.shape[1], orders)
 
 
 def _exact(distribution: Distribution, level: float) -> tuple[Array, ...]:
@@ -120,14 +121,11 @@ def _exact(distribution: Distribution, level: float) -> tuple[Array, ...]:
     return (*found, *distribution.interval(level), distribution.median())
 
 
-def _is_rare(node: Node, draws: Array, usual: float) -> bool:
-    """Whether it turns on an event that too few draws have met for a mean to be stated."""
-    if node.bounds[0] == node.bounds[1] or np.count_nonzero(draws != usual) >= FEWEST_DRAWS:
-        return False
-    parts = ancestry([node])
-    return any(
+def _turns_on_events(node: Node) -> bool:
+    """Whether its mean may rest on an event that too few draws have met."""
+    return node.bounds[0] < node.bounds[1] and any(
         part.law.discrete if isinstance(part, Unknown) else part.operation and not part.operation.smooth
-        for part in parts
+        for part in ancestry([node])
     )
 
 

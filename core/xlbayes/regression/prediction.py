@@ -7,7 +7,8 @@ import numpy as np
 from xlbayes.arrays import Array, quiet
 from xlbayes.regression.linear import ExactLinear
 from xlbayes.regression.models import Regression
-from xlbayes.sampling.fitting import Fit, central, stream, summarise_draws
+from xlbayes.sampling.fitting import Fit, stream
+from xlbayes.sampling.summaries import central, summarise
 from xlbayes.sampling.target import blocks
 from xlbayes.summary import Summary
 
@@ -34,7 +35,7 @@ def predict(model: Regression, fit: Fit, x: Array, sizes: Array, level: float, s
     coefficients = np.ascontiguousarray(draws[:, : model.design.size].T)
     for block in blocks(len(distinct), len(draws)):
         expected = model.expected(distinct[block, :-1] @ coefficients)
-        figures[:5, block] = summarise_draws(expected, level, model.bounded)
+        figures[:5, block] = summarise(np.sort(expected), level, orders=None if model.bounded else np.inf)
         # The same noise for every row keeps the band smooth, and a row's result its own.
         observations = [
             model.simulate(means, draws, size, stream(seed, 2))

@@ -11,9 +11,10 @@ from xlbayes.arrays import Array, quiet
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.diagnostics import Diagnostics, pareto_k
 from xlbayes.sampling.laplace import laplace
-from xlbayes.sampling.mcmc import MIN_BULK_ESS, sample
+from xlbayes.sampling.mcmc import sample
 from xlbayes.sampling.peaks import find_peaks, require_visited
 from xlbayes.sampling.posterior import Model, PosteriorTarget
+from xlbayes.sampling.summaries import summarise
 from xlbayes.sampling.target import Gaussian, Target
 from xlbayes.sampling.variational import variational
 from xlbayes.summary import Summary
@@ -22,11 +23,6 @@ Method = Literal["mcmc", "vi", "laplace"]
 
 # How many draws stand in for a distribution that can be drawn from at no cost.
 _PLENTY = 40_000
-# A variance that rests on 100 draws leaves the SD a Monte Carlo error of 5%, and more if draws correlate.
-_FEWEST_IN_VARIANCE = 100
-# In SDs of the bulk. It is four times the error of the mean of a normal posterior at the least ESS.
-_MOST_ERROR_OF_MEAN = 0.09
-_WITHIN_ONE_SD = 0.68
 
 
 def stream(seed: int, purpose: int) -> np.random.Generator:
@@ -57,7 +53,7 @@ class Sample(Fit):
     diagnostics: Diagnostics
 
     def summary(self, level: float) -> Summary:
-        return summarise_draws(self.rows.T, level)
+        return summarise(np.sort(self.rows.T), level)
 
     def draws(self, count: int) -> Array:
         return self.rows[:count]
@@ -88,7 +84,7 @@ class Approximation(Fit):
         sd = np.sqrt(np.average((values[:-3] - mean) ** 2, axis=0, weights=weights))
         figures = np.array([mean, sd, values[-2], values[-1], values[-3]])
         if self.posterior.sheared.any():  # these depend on more than their own coordinate
-            sampled = summarise_draws(self.draws(_PLENTY).T, level)
+            sampled = summarise(np.sort(self.draws(_PLENTY).T), level)
             figures = np.where(self.posterior.sheared, sampled, figures)
         if self.at_mode:
             figures[0] = values[-3]
@@ -111,10 +107,14 @@ def approximation_k(target: Target, normal: Gaussian, seed: int) -> float:
     """The Pareto k of the importance weights that would turn the normal distribution into the target."""
     # The fewer the draws, the more of the bulk is taken for the tail, which makes k far too high for VI.
     count = int(np.clip(1e7 / (target.cost + 20 * normal.size), 1000, 100_000))
-    standard = stream(seed, 1).standard_normal((count, normal.size))
+    random = stream(seed, 1)
+    standard = random.standard_normal((count, normal.size))
     pieces = np.array_split(standard, count // 500)
     log_density = np.concatenate([normal.evaluate(target, piece)[0] for piece in pieces])
     log_weights = log_density + (standard**2).sum(axis=1) / 2
+    # The fit sees only the shape of the largest weights, and finds a heavy tail in a ripple on weights that
+    # are all but equal. An exponential factor drowns that, and leaves a true tail its k (Breiman, 1965).
+    log_weights += np.log(random.standard_exponential(count))
     return pareto_k(np.where(np.isfinite(log_weights), log_weights, -np.inf))
 
 
@@ -145,37 +145,3 @@ def _at_mode(posterior: PosteriorTarget, start: Gaussian) -> Gaussian:
             'The mode of a parameter lies at the edge of its prior, where method "laplace" has no peak to '
             'work from; widen that prior, or use "mcmc".'
         ) from None
-
-
-def central(ordered: Array, level: float) -> tuple[Array, Array]:
-    """The central interval of each sorted row. Its ends are draws, so those of a count are whole numbers."""
-    outside = int((1 - level) / 2 * ordered.shape[1])
-    return ordered[:, outside], ordered[:, -1 - outside]
-
-
-@quiet
-def summarise_draws(draws: Array, level: float, bounded: bool = False) -> Summary:
-    """A summary of each row. A moment is NaN where it would be mostly noise, as when it does not exist.
-
-    That is where a few far draws hold the variance. `bounded` says that there can be none, as for a
-    probability.
-    """
-    mean, sd = draws.mean(axis=1), draws.std(axis=1, ddof=1)
-    ordered, count = np.sort(draws, axis=1), draws.shape[1]
-    reach = np.maximum(ordered[:, -1] - mean, mean - ordered[:, 0])
-    # Unless one draw holds that large a share, more than the fewest must share the variance.
-    suspect = ~(reach**2 * _FEWEST_IN_VARIANCE <= sd**2 * count) & (not bounded)
-    for row in np.flatnonzero(suspect):
-        mean[row], sd[row] = _unless_noise(ordered[row], mean[row], sd[row])
-    return Summary(mean, sd, *central(ordered, level), ordered[:, count // 2])
-
-
-def _unless_noise(ordered: Array, mean: float, sd: float) -> tuple[float, float]:
-    squares = ((ordered - mean) / sd) ** 2
-    yes_or_no = ((ordered == ordered[0]) | (ordered == ordered[-1])).all()
-    # Kish's effective sample size, with each draw weighted by its part in the variance.
-    if yes_or_no or squares.sum() ** 2 >= _FEWEST_IN_VARIANCE * (squares @ squares):
-        return mean, sd
-    low, high = central(ordered[None], _WITHIN_ONE_SD)
-    error = sd / np.sqrt(MIN_BULK_ESS)
-    return mean if error <= _MOST_ERROR_OF_MEAN * (high - low)[0] / 2 else np.nan, np.nan

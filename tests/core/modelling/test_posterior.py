@@ -192,6 +192,17 @@ def test_approximations_give_a_mode_or_a_mean(method, centre):
     found = BayesModel(lines("p ~ Beta(2, 2); y ~ Binomial(100, p)"), {"y": [70]}).summary(method=method)
     assert found.figures.mean[0] == pytest.approx(centre, abs=0.001)
     assert found.figures.sd[0] == pytest.approx(stats.beta.std(72, 32), rel=0.02)
+    assert abs(found.pareto_k) < 0.2
+
+
+def test_a_pole_that_no_draw_comes_near_still_leaves_no_mean():
+    text = "b[g] ~ Cauchy(0, 100); y ~ Normal(b[g], 1); r[g] ~ 1/b[g]; next ~ StudentT(2, 0, 1e-6)"
+    model = BayesModel(lines(text), {"g": ["near", "far"], "y": [5, 50]})
+    found = model.summary()
+    assert found.figures.mean[:4] == pytest.approx([5, 50, np.nan, 0.02], rel=0.02, nan_ok=True)
+    assert np.isnan(model.predict(quantity="1/b[g]").mean).tolist() == [True, False]
+    with pytest.raises(OutOfRange, match="too heavy"):
+        model.posterior('b["far"] + next').sd()
 
 
 X = np.linspace(0, 10, 30)

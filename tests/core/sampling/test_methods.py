@@ -7,10 +7,11 @@ import pytest
 from scipy import special, stats
 
 from xlbayes.errors import OutOfRange
-from xlbayes.sampling.fitting import summarise_draws
+from xlbayes.sampling.fitting import approximation_k
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.links import SoftLink
 from xlbayes.sampling.mcmc import sample
+from xlbayes.sampling.summaries import summarise
 from xlbayes.sampling.target import Gaussian
 from xlbayes.sampling.variational import variational
 
@@ -55,6 +56,12 @@ def test_the_approximations_of_a_skewed_target_are_the_textbook_ones():
     assert best.sds == pytest.approx(shapes**-0.5, rel=0.02)
 
 
+@pytest.mark.parametrize("sd", [1.5, 2])
+def test_pareto_k_is_that_of_the_weights_of_a_wider_normal(sd):
+    wider = Density(lambda x: (-((x[:, 0] / sd) ** 2) / 2, x))
+    assert approximation_k(wider, Gaussian(np.zeros(1), np.eye(1)), 1) == pytest.approx(1 - sd**-2, abs=0.13)
+
+
 def test_a_slope_that_only_flattens_is_not_taken_for_a_peak():
     with pytest.raises(OutOfRange, match="no peak"):
         laplace(Density(lambda x: (special.log_expit(x).sum(axis=1), special.expit(-x))), ORIGIN)
@@ -92,7 +99,7 @@ def test_divergences_are_refused():
 
 def test_draws_too_wild_for_a_mean_give_only_an_interval():
     z = np.random.default_rng(1).standard_normal(10_000)
-    summary = summarise_draws(np.array([np.exp(z), np.exp(6 * z)]), 0.9)
+    summary = summarise(np.sort([np.exp(z), np.exp(6 * z)]), 0.9)
     assert summary.mean[0] == pytest.approx(np.exp(0.5), rel=0.05)
     assert np.isnan([summary.mean[1], summary.sd[1]]).all()
     assert np.log(summary.high) == pytest.approx([1.645, 6 * 1.645], rel=0.03)
@@ -111,7 +118,7 @@ def test_draws_too_wild_for_a_mean_give_only_an_interval():
 )
 def test_a_moment_is_withheld_where_it_would_be_noise(draw, has_mean, has_sd):
     with np.errstate(over="ignore"):
-        summary = summarise_draws(draw(np.random.default_rng(1), (40, 20_000)), 0.95)
+        summary = summarise(np.sort(draw(np.random.default_rng(1), (40, 20_000))), 0.95)
     # A t with 2 degrees of freedom only just lacks a variance, which a sample does not always show.
     for moment, is_given in ((summary.mean, has_mean), (summary.sd, has_sd)):
         assert (np.isfinite(moment) == is_given).mean() > 0.8
