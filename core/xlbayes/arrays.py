@@ -17,8 +17,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def floats(values: Numbers) -> Array:
     """A float array, or a numpy scalar for a single number."""
-    result: Any = values if type(values) is np.float64 else np.asarray(values, dtype=np.float64)[()]
-    return result
+    if type(values) is np.float64:
+        return values
+    return np.float64(values) if type(values) is float else np.asarray(values, dtype=np.float64)[()]
 
 
 def some(mask: Any) -> bool:

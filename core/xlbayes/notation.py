@@ -7,6 +7,7 @@ plan, and a plan builds one array-valued object from the numbers of every row th
 import difflib
 import inspect
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -28,7 +29,7 @@ DEEPEST = 12
 
 # No leading zeros, so that "1,000" is never read as the two numbers 1 and 0.
 _NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_SPLIT = re.compile(rf"(?<![\w.])({_NUMBER})(?![\w.])").split
+_SPLIT = re.compile(rf"(?=[-+.0-9])(?<![\w.])({_NUMBER})(?![\w.])").split
 _TOKEN = re.compile(r"\w+(?:[- ](?![0-9])\w+)*|\S")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789.-")
@@ -40,6 +41,8 @@ _NUMBERS_ONLY = bytes(
 )
 # Up to here, reading each text alone is the quicker.
 _FEW_TEXTS = 20
+# A float holds every whole number of so many digits.
+_EXACT_DIGITS = 15
 _SLOT = "<number>"
 _EXAMPLE = "write it like Beta(2, 3) or Gamma(shape=2, rate=1)"
 
@@ -76,7 +79,8 @@ def _spelled(word: str) -> type[Value] | None:
 
 def batches(texts: Sequence[str]) -> Iterator[Batch]:
     """Many texts grouped by skeleton. Those that cannot be read are left out."""
-    if not texts:
+    if len(texts) <= _FEW_TEXTS:
+        yield from _each_alone(range(len(texts)), texts)
         return
     joined = _ROW.join(texts)
     keys = joined.translate(_WITHOUT_DIGITS)
@@ -99,14 +103,21 @@ def _alike(rows: Array, texts: Sequence[str], joined: str) -> Iterator[Batch]:
             plan, pieces = _read(texts[0])
             yield Batch(rows, plan, _between(pieces[::2], joined).reshape(rows.size, len(pieces) // 2).T)
             return
-    by_plan: dict[Plan, list[tuple[int, list[str]]]] = {}
-    for row, text in zip(rows.tolist(), texts, strict=True):
-        with suppress(Unreadable):
+    yield from _each_alone(rows.tolist(), texts)
+
+
+def _each_alone(rows: Sequence[int], texts: Sequence[str]) -> Iterator[Batch]:
+    by_plan: dict[Plan, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
+    for row, text in zip(rows, texts, strict=True):
+        try:
             plan, pieces = _read(text)
-            by_plan.setdefault(plan, []).append((row, pieces[1::2]))
-    for plan, members in by_plan.items():
-        found, numbers = zip(*members, strict=True)
-        yield Batch(np.array(found), plan, np.array(numbers, dtype=np.float64).T)
+        except Unreadable:
+            continue
+        found, numbers = by_plan[plan]
+        found.append(row)
+        numbers += pieces[1::2]
+    for plan, (found, numbers) in by_plan.items():
+        yield Batch(np.array(found), plan, np.array(numbers, dtype=np.float64).reshape(len(found), -1).T)
 
 
 def _between(skeleton: list[str], joined: str) -> Array:
@@ -118,7 +129,7 @@ def _between(skeleton: list[str], joined: str) -> Array:
     text = text.translate(_NUMBERS_ONLY)
     codes = np.frombuffer(text, np.uint8)
     blank = codes == ord(" ")
-    starts, stops = (np.flatnonzero(blank[1:] != blank[:-1]) + 1).reshape(-1, 2).T
+    starts, stops = (np.flatnonzero(blank[1:] != blank[:-1]) + 1).reshape(-1, 2).T.copy()
     # Digits anywhere but between the skeleton's pieces would change these gaps.
     gaps = np.append(starts[1:], len(text) + first) - stops
     if starts[0] != first + 1 or (gaps.reshape(-1, len(inner) + 1) != [*inner, last + 1 + first]).any():
@@ -126,7 +137,16 @@ def _between(skeleton: list[str], joined: str) -> Array:
     digits = starts + (codes[starts] < ord("."))
     if ((codes[digits] == ord("0")) & (codes[digits + 1] - ord("0") < 10)).any():
         raise ValueError
-    return np.loadtxt([text.decode()], ndmin=1)
+    longest = (stops - starts).max()
+    if longest > _EXACT_DIGITS or any(mark in text for mark in b".-+e"):
+        return np.loadtxt([text.decode()], ndmin=1)
+    # Counts, which most numbers are, take a fifth of that time. A digit's last four bits are its value,
+    # and those of the space before a number are 0.
+    values, spaces = np.zeros(starts.size), starts - 1
+    for place in range(longest, 0, -1):
+        values *= 10
+        values += codes[np.maximum(stops - place, spaces)] & 15
+    return values
 
 
 def _read(text: str) -> tuple[Plan, list[str]]:

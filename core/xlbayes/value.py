@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from xlbayes.arrays import Array, Shape, map_arrays, shape_of, some, spread_out, take
+from xlbayes.arrays import Array, Shape, every, map_arrays, shape_of, some, spread_out, take
 
 NUMBER_FORMAT = "%.15g"
 
@@ -16,6 +16,24 @@ class Layout(NamedTuple):
 
     template: str
     numbers: list[Array]
+
+    def is_finite(self) -> bool:
+        return all(every(abs(number) < np.inf) for number in self.numbers)
+
+    def texts(self, size: int) -> list[str]:
+        """The template filled in for each of `size` rows."""
+        template, numbers = self
+        # Adding 0 turns -0 into 0.
+        if np.ndarray not in map(type, numbers):
+            return [template % tuple([number + 0.0 for number in numbers])] * size
+        table = np.empty((size, len(numbers)))
+        for column, number in enumerate(numbers):
+            table[:, column] = np.ravel(number)
+        table = table.ravel() + 0.0
+        # Whole numbers, which most are, come out the same and three times quicker as integers.
+        if every((table == np.rint(table)) & (abs(table) < 1e15)):
+            template, table = template.replace(NUMBER_FORMAT, "%d"), table.astype(np.int64)
+        return ("\n".join([template] * size) % tuple(table.tolist())).split("\n")
 
 
 class Value:
@@ -95,15 +113,13 @@ class Value:
 
     def texts(self, size: int) -> list[str]:
         """The text of each of `size` rows."""
-        template, numbers = self.layout()
-        if not any(isinstance(number, np.ndarray) for number in numbers):
-            return [template % tuple([number + 0.0 for number in numbers])] * size
-        columns = np.array([spread_out(number + 0.0, (size,)) for number in numbers])
-        # Whole numbers, which most are, come out the same and three times quicker as integers.
-        if ((columns == np.rint(columns)) & (abs(columns) < 1e15)).all():
-            template, columns = template.replace(NUMBER_FORMAT, "%d"), columns.astype(np.int64)
-        texts = ("\n".join([template] * size) % tuple(columns.T.ravel().tolist())).split("\n")
-        for row in np.flatnonzero(~np.isfinite(columns).all(axis=0)):
+        layout = self.layout()
+        texts = layout.texts(size)
+        if not self.shape:
+            return texts
+        # Where an optional parameter is missing, a row has a layout of its own.
+        finite = [spread_out(np.isfinite(number), (size,)) for number in layout.numbers]
+        for row in np.flatnonzero(~np.all(finite, axis=0)):
             texts[row] = repr(take(self, row))
         return texts
 

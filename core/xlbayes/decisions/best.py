@@ -61,28 +61,33 @@ def _decide(
     for arm in arms:
         _require_arm(arm)
     shapes = [arm.shape for arm in arms]
-    widths = tuple(shape[-1] if shape else 1 for shape in shapes)
+    widths = tuple([shape[-1] if shape else 1 for shape in shapes])
     if not 1 <= (count := sum(widths)) <= MOST_ARMS:
         raise OutOfRange(f"There are {count:,} arms, but there must be from 1 to {MOST_ARMS:,}.")
     if any(arm.origins() for arm in arms):
         arms = _made_independent(arms)
     outers = {shape[:-1] for shape in shapes}
     outer = np.broadcast_shapes(*outers) if len(outers) > 1 else outers.pop()
-    results = np.full((*outer, count), np.nan)
+    results = np.empty((*outer, count))
+    table = results.reshape(-1, count)
     if count == 2:
-        first, second = (_column(arms[end], end) if shapes[end] else arms[end] for end in (0, -1))
-        results[..., int(lowest)], results[..., int(not lowest)] = of_pair(compare_pair(first, second))
-    if not every(results >= _LEAST_RESULT):
-        table = results.reshape(-1, count)
-        if (left := np.isnan(table[:, 0]).nonzero()[0]).size:
-            groups = tuple(_in_rows(arm, outer, width) for arm, width in zip(arms, widths, strict=True))
-            table[left] = of_any(Arms(groups, widths, len(table), lowest).pick(left))
-        refuse(
-            ~np.isfinite(results.sum(axis=-1)),
-            "The {what} cannot be computed accurately for these distributions; use less extreme ones.",
-            what=what,
-        )
-        results[results < _LEAST_RESULT] = 0
+        first, second = [_column(arms[end], end) if shapes[end] else arms[end] for end in (0, -1)]
+        higher, lower = of_pair(compare_pair(first, second))
+        results[..., int(lowest)], results[..., int(not lowest)] = higher, lower
+        if every((higher >= _LEAST_RESULT) & (lower >= _LEAST_RESULT)):
+            return results
+        (left,) = np.isnan(table[:, 0]).nonzero()
+    else:
+        left = np.arange(len(table))
+    if left.size:
+        groups = tuple([_in_rows(arm, outer, width) for arm, width in zip(arms, widths, strict=True)])
+        table[left] = of_any(Arms(groups, widths, len(table), lowest).pick(left))
+    refuse(
+        ~np.isfinite(results.sum(axis=-1)),
+        "The {what} cannot be computed accurately for these distributions; use less extreme ones.",
+        what=what,
+    )
+    results[results < _LEAST_RESULT] = 0
     return results
 
 

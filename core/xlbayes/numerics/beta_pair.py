@@ -50,10 +50,11 @@ def reversal(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array, Arra
         log_area = log_area - deviance(count, due, np.log(due), excess)
     area = np.exp(log_area)
 
-    counts = np.array(expected)
-    period, height = _extent(counts)
+    period, height = _extent(*expected)
     step = 2 * np.pi / period
-    ratio = _mean_reciprocal(counts, shift, step, choose(height < _HIGHEST, height / step, np.inf))
+    ratio = _mean_reciprocal(
+        np.array(expected), shift, step, choose(height < _HIGHEST, height / step, np.inf)
+    )
     distance = abs(shift)
     # The pole counts only while the untilted distribution is within a period of 0.
     pole = choose(abs(np.log(a / c * d / b)) < period, special.expit(-distance * period), 0.0)
@@ -62,15 +63,14 @@ def reversal(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array, Arra
     return chance, unit * (area * (1.0 - shift * ratio) - distance * pole), -shift * unit
 
 
-def _extent(counts: Array) -> tuple[Array, Array]:
+def _extent(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
     """How far the tilted distribution reaches, and how far its transform does.
 
     Each is a normal's reach for large counts, and an exponential's for small ones.
     """
-    a, b, c, d = counts
     variance = 1.0 / a + 1.0 / b + 1.0 / c + 1.0 / d
     normal = 2 * _DEPTH * variance
-    exponential = _DEPTH / counts.min(axis=0)
+    exponential = _DEPTH / np.minimum.reduce([a, b, c, d])
     period = np.sqrt(normal + exponential * (exponential + 0.7 * np.sqrt(normal)))
     return period, np.sqrt(2 * _DEPTH / variance + 0.75 * _DEPTH**2)
 

@@ -10,6 +10,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import countOf
 from types import NoneType
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args, get_origin
 
@@ -54,12 +55,12 @@ class NumberReader(Reader):
 
     def bulk(self, cells: Sequence[Cell], name: str) -> Iterator[Group]:
         if set(map(type, cells)) <= {float, NoneType}:
-            values = np.array(cells, dtype=np.float64)
+            values = np.fromiter(cells, np.float64, len(cells))
         else:
             values = np.array(
                 [cell if type(cell) is float else number_in(cell) for cell in cells], np.float64
             )
-        positions = np.flatnonzero(np.isfinite(values))
+        (positions,) = np.isfinite(values).nonzero()
         yield Group(positions, values[positions].__getitem__)
 
 
@@ -78,7 +79,7 @@ class ValueReader(Reader):
     def bulk(self, cells: Sequence[Cell], name: str) -> Iterator[Group]:
         texts: Sequence[Any] = cells
         positions = np.arange(len(cells))
-        if set(map(type, cells)) != {str}:
+        if countOf(map(type, cells), str) < len(cells):
             positions = np.flatnonzero([type(cell) is str and "(" in cell for cell in cells])
             texts = [cells[position] for position in positions.tolist()]
             for numbers in NUMBERS.bulk([cell if type(cell) is float else None for cell in cells], name):
@@ -90,7 +91,7 @@ class ValueReader(Reader):
         return self._checked(partial(PointMass, numbers.value(chosen)), name)
 
     def _built(self, batch: notation.Batch, name: str, chosen: Array) -> Value:
-        return self._checked(partial(batch.plan, batch.numbers[:, chosen]), name)
+        return self._checked(partial(batch.plan, batch.numbers.take(chosen, axis=1)), name)
 
     def _checked(self, build: Callable[[], Value], name: str) -> Value:
         try:

@@ -3,15 +3,15 @@
 import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
-from typing import Any, cast
+from operator import countOf, length_hint
+from typing import Any
 
 import numpy as np
 
 from xlbayes.arrays import Array, quiet, spread_out
 from xlbayes.errors import OutOfRange, Refusal, Unreadable
-from xlbayes_udfs.boundary.arguments import Reader
+from xlbayes_udfs.boundary.arguments import Group, Reader
 from xlbayes_udfs.boundary.results import by_rows, cells_of, error_of, table_of
 from xlbayes_udfs.cells import FAULT, MOST_CELLS, Cell, CellError, Grid, PassedError, flat, in_rows, is_blank
 
@@ -94,33 +94,42 @@ class Boundary:
             for index, cell in enumerate(cells)
             if type(cell) is list and self.parameters[index].reader
         }
-        if ranges and (few := self._few_numbers(cells, ranges)):
-            return few
         # Building a million small lists would otherwise set off the collector over and over.
         collecting = gc.isenabled()
         gc.disable()
         try:
-            return self._row_by_row(cells, ranges) if ranges else self._once(cells)
+            if not ranges:
+                return self._once(cells)
+            return self._few_numbers(cells, ranges) or self._row_by_row(cells, ranges)
         finally:
             if collecting:
                 gc.enable()
 
     def _few_numbers(self, cells: list[Any], ranges: dict[int, Grid]) -> Grid | None:
         """Two or three rows of numbers, as in one A/B test, are quicker each alone than as arrays."""
-        shapes = {(len(grid), len(grid[0])) for grid in ranges.values()}
-        height, width = shapes.pop()
-        if shapes or height * width > _FEW_ROWS or self.returns in (tuple, Grid):
+        (height, width), *others = {(len(grid), len(grid[0])) for grid in ranges.values()}
+        if others or height * width > _FEW_ROWS or self.returns in (tuple, Grid):
             return None
-        columns = {index: flat(grid) for index, grid in ranges.items()}
-        if any(type(cell) is not float for column in columns.values() for cell in column):
-            return None
-        rows = zip(*(columns.get(at, [cell] * height * width) for at, cell in enumerate(cells)), strict=True)
-        return in_rows([cast(Cell, self(*row)) for row in rows], width)
+        table = []
+        for row in range(height):
+            outcomes: list[Any] = []
+            for column in range(width):
+                own = cells.copy()
+                for index, grid in ranges.items():
+                    own[index] = grid[row][column]
+                    if type(own[index]) is not float:
+                        return None
+                try:
+                    outcomes.append(self._once(own))
+                except (Refusal, PassedError) as refusal:
+                    outcomes.append(error_of(refusal))
+            table.append(outcomes)
+        return table
 
     def _row_by_row(self, cells: list[Any], ranges: dict[int, Grid]) -> Grid:
         height, width = self._common_shape(ranges)
         # A block is read, computed and written while it is still in the processor's cache.
-        blocks = max(1, min(height // 2, -(-height * width // _ROWS_AT_ONCE)))
+        blocks = max(1, min(height // 2, -(-height // max(1, _ROWS_AT_ONCE // width))))
         outcomes: list[Any] = []
         for start, stop in pairwise(height * number // blocks for number in range(blocks + 1)):
             block = {index: grid[start:stop] if len(grid) > 1 else grid for index, grid in ranges.items()}
@@ -142,6 +151,8 @@ class Boundary:
         def compute(rows: Array) -> Any:
             return self.compute(*(column.value(rows) for column in columns))
 
+        if size <= _ROWS_AT_ONCE and all(column.is_alike for column in varying):
+            return by_rows(compute, np.arange(size))
         outcomes: list[Any] = [""] * size
         for rows in _alike_rows(varying, np.flatnonzero(~_blank_rows(varying))):
             computed = by_rows(compute, rows)
@@ -154,20 +165,26 @@ class Boundary:
 
     def _common_shape(self, ranges: dict[int, Grid]) -> tuple[int, int]:
         shapes = {self.parameters[index].name: (len(grid), len(grid[0])) for index, grid in ranges.items()}
-        sizes = " and ".join(f"{name} is {rows} by {columns}" for name, (rows, columns) in shapes.items())
+        height, width = map(max, zip(*shapes.values(), strict=True))
         if self.returns == Grid:
-            raise Unreadable(f"This function returns a table, but {sizes} cells; give one value there.")
-        try:
-            rows, columns = np.broadcast_shapes(*shapes.values())
-        except ValueError:
-            raise Unreadable(f"Ranges must be of equal length, but {sizes} cells; make them match.") from None
-        if self.returns is tuple and columns > 1:
-            raise Unreadable(f"This function returns a row for each input, but {sizes} cells; give a column.")
-        if rows * columns > MOST_CELLS:
-            raise OutOfRange(
-                f"The result may have at most {MOST_CELLS:,} cells, but {sizes}; use smaller ranges."
+            raise Unreadable(f"This function returns a table, but {_sizes(shapes)}; give one value there.")
+        if any(rows not in (1, height) or columns not in (1, width) for rows, columns in shapes.values()):
+            raise Unreadable(f"Ranges must be of equal length, but {_sizes(shapes)}; make them match.")
+        if self.returns is tuple and width > 1:
+            raise Unreadable(
+                f"This function returns a row for each input, but {_sizes(shapes)}; give a column."
             )
-        return rows, columns
+        if height * width > MOST_CELLS:
+            raise OutOfRange(
+                f"The result may have at most {MOST_CELLS:,} cells, but {_sizes(shapes)}; use smaller ranges."
+            )
+        return height, width
+
+
+def _sizes(shapes: dict[str, tuple[int, int]]) -> str:
+    return (
+        " and ".join(f"{name} is {rows} by {columns}" for name, (rows, columns) in shapes.items()) + " cells"
+    )
 
 
 class _Constant:
@@ -187,21 +204,31 @@ class _Column:
         assert parameter.reader
         cells = flat(grid)
         self.shape = len(grid), len(grid[0])
-        group, index = np.full(len(cells), -1), np.zeros(len(cells), dtype=np.intp)
-        blank = np.zeros(len(cells), dtype=bool)
-        self.values: list[Callable[[Array], object]] = []
-        for positions, value in () if singly else parameter.reader.bulk(cells, parameter.name):
-            group[positions], index[positions] = len(self.values), np.arange(positions.size)
-            self.values.append(value)
+        groups = [] if singly else list(parameter.reader.bulk(cells, parameter.name))
+        self.values: list[Callable[[Array], object]] = [value for _, value in groups]
+        self.group, self.index = np.zeros((2, len(cells)), dtype=np.intp)
+        self.blank = np.zeros(len(cells), dtype=bool)
+        self.is_alike = bool(groups) and groups[0].positions.size == len(cells)
+        if self.is_alike:
+            self.index = groups[0].positions
+        else:
+            self._sort_out(parameter, cells, groups)
+        if self.shape != shape:
+            self.group, self.index, self.blank = (
+                spread_out(part.reshape(self.shape), shape) for part in (self.group, self.index, self.blank)
+            )
+
+    def _sort_out(self, parameter: Parameter, cells: list[Cell], groups: list[Group]) -> None:
+        """Of the cells that no group has read, equal ones make a group of their own."""
+        self.group[:] = -1
+        for number, (positions, _) in enumerate(groups):
+            self.group[positions], self.index[positions] = number, np.arange(positions.size)
         equal: dict[tuple[type, Cell], list[int]] = {}
-        for position in np.flatnonzero(group < 0).tolist():
+        for position in np.flatnonzero(self.group < 0).tolist():
             equal.setdefault((type(cells[position]), cells[position]), []).append(position)
         for (_, cell), members in equal.items():
-            group[members], blank[members] = len(self.values), is_blank(cell)
-            self.values.append(partial(_Constant(parameter, cell).value))
-        self.group, self.index, self.blank = (
-            spread_out(part.reshape(self.shape), shape) for part in (group, index, blank)
-        )
+            self.group[members], self.blank[members] = len(self.values), is_blank(cell)
+            self.values.append(_Constant(parameter, cell).value)
 
     def value(self, rows: Array) -> object:
         # A lone row travels as a scalar.
@@ -233,24 +260,28 @@ def _alike_rows(columns: list[_Column], rows: Array) -> list[Array]:
 
 def _padded(outcomes: list[Any]) -> Grid:
     """Rows of one width: an error or a blank fills its row, and a short row ends in empty text."""
-    if set(map(type, outcomes)) == {list} and len(set(map(len, outcomes))) == 1:
+    widths = set(map(length_hint, outcomes))  # 0 for an error or a blank
+    width = max(widths) or 1
+    if widths == {width}:
         return outcomes
-    width = max((len(outcome) for outcome in outcomes if type(outcome) is list), default=1)
     return [row + [""] * (width - len(row)) if type(row) is list else [row] * width for row in outcomes]
 
 
 def _cell_or_grid(argument: Any) -> Any:
     """A list of equal rows, or the cell itself if there is only one. A flat list is a column."""
-    if isinstance(argument, np.ndarray | np.generic):
+    if isinstance(argument, (np.ndarray, np.generic)):
         argument = argument.tolist()
-    if not isinstance(argument, list | tuple):
+    if not isinstance(argument, (list, tuple)):
         return argument
-    kinds = set(map(type, argument))
-    if kinds != {list} or type(argument) is not list:
-        argument = [list(row) if isinstance(row, list | tuple) else [row] for row in argument]
-    widths = set(map(len, argument))
-    if len(widths) > 1:
-        raise Unreadable("The rows of a range must be of equal length; pad the short ones with blanks.")
-    if not any(widths):
+    if not argument:
         return None
-    return argument[0][0] if len(argument) == 1 and widths == {1} else argument
+    width = length_hint(argument[0])
+    is_grid = type(argument) is type(argument[0]) is list
+    if not is_grid or countOf(map(length_hint, argument), width) < len(argument):
+        argument = [list(row) if isinstance(row, list | tuple) else [row] for row in argument]
+        width = len(argument[0])
+        if any(len(row) != width for row in argument):
+            raise Unreadable("The rows of a range must be of equal length; pad the short ones with blanks.")
+    if not width:
+        return None
+    return argument[0][0] if len(argument) == width == 1 else argument

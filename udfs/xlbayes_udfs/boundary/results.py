@@ -21,6 +21,7 @@ _INACCURATE = CellError(NUM, "The result cannot be computed accurately; use less
 _TOO_LONG = CellError(
     NUM, f"The result is longer than the {LONGEST_TEXT:,} characters of a cell; use fewer parts."
 )
+_LONGEST_NUMBER = len("-1.23456789012345e-308")
 _OVERFLOWED = re.compile(r"\b(?:inf|nan)\b")
 
 
@@ -62,19 +63,22 @@ def cells_of(result: Any, size: int) -> list[Any]:
             return table_of(np.column_stack([spread_out(part, (size,)) for part in result]))
         return list(map(list, zip(*[cells_of(part, size) for part in result], strict=True)))
     if isinstance(result, Value):
-        texts = result.texts(size)
-        joined = "".join(texts)
-        if "inf" in joined or "nan" in joined or max(map(len, texts)) > LONGEST_TEXT:
-            return [
-                _TOO_LARGE if _OVERFLOWED.search(t) else _TOO_LONG if len(t) > LONGEST_TEXT else t
-                for t in texts
-            ]
-        return texts
+        return _texts_of(result, size)
     if not isinstance(result, np.ndarray):
         return [cell_of(result)] * size
     if result.dtype.kind == "f" and every(np.isfinite(result)):
         return cast(list[Cell], spread_out(_storable(result), (size,)).tolist())
     return list(map(cell_of, spread_out(result, (size,)).tolist()))
+
+
+def _texts_of(value: Value, size: int) -> list[Any]:
+    layout = value.layout()
+    if layout.is_finite() and len(layout.template) + _LONGEST_NUMBER * len(layout.numbers) <= LONGEST_TEXT:
+        return layout.texts(size)
+    return [
+        _TOO_LARGE if _OVERFLOWED.search(text) else _TOO_LONG if len(text) > LONGEST_TEXT else text
+        for text in value.texts(size)
+    ]
 
 
 def cell_of(value: Any) -> Cell:
@@ -87,7 +91,7 @@ def cell_of(value: Any) -> Cell:
             else _TOO_LARGE
         )
     if isinstance(value, Value):
-        return cast(Cell, cells_of(value, 1)[0])
+        return cast(Cell, _texts_of(value, 1)[0])
     return "" if value is None else value.item() if isinstance(value, np.generic) else cast(Cell, value)
 
 
