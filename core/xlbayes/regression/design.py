@@ -7,13 +7,9 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.limits import require_moderate, require_size
+from xlbayes.sampling.target import triangular_factor
 
 INTERCEPT = "Intercept"
-
-
-def triangle_of(*columns: Array) -> Array:
-    """The R of a QR decomposition: a few rows with the same sums of squares and products."""
-    return np.asarray(np.linalg.qr(np.column_stack(columns), mode="r"))
 
 
 class Design:
@@ -39,7 +35,7 @@ class Design:
         self.standardise[0, 1:], self.to_reported[0, 1:] = means, -means / self.scales[1:]
         # A dependence this close is exact, as far as the 15 digits of a cell can tell.
         self.tolerance = 1e-9 + 1e-14 * abs(self.to_reported[0]).max()
-        self._triangle = triangle_of(self.standard) / np.sqrt(len(x))
+        self._triangle = triangular_factor(self.standard) / np.sqrt(len(x))
 
     def inflation(self) -> Array:
         """Each predictor's SD over that of its part that the others do not explain.

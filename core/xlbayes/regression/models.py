@@ -10,11 +10,11 @@ from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Exponential, Flat, Normal
 from xlbayes.limits import require_moderate
-from xlbayes.regression.design import INTERCEPT, Design, triangle_of
+from xlbayes.regression.design import INTERCEPT, Design
 from xlbayes.regression.glm import CountLikelihood, LogisticLikelihood
 from xlbayes.regression.widths import PRIOR_WIDTH, Bulk, yielding_widths
 from xlbayes.sampling.priors import Parameter, Priors, assign
-from xlbayes.sampling.target import Gaussian
+from xlbayes.sampling.target import Gaussian, triangular_factor
 
 RESIDUAL_SD = "Residual SD"
 PROPER_REMEDY = "leave priors blank for the default ones"
@@ -88,7 +88,7 @@ class Regression(ABC):
         size, to_reported = self.design.size, self.design.to_reported
         system = np.vstack([rows, self._prior_rows])
         right = np.concatenate([outcomes, self._prior_outcomes])
-        triangle = triangle_of(system, right)
+        triangle = triangular_factor(np.column_stack([system, right]))
         root = to_reported @ np.linalg.inv(triangle[:size, :size])
         return Gaussian(root @ triangle[:size, size], root)
 
@@ -112,7 +112,7 @@ class LinearRegression(Regression):
         # No least-squares slope exceeds the SD of y over that of its predictor's own part, so these yield.
         widths = PRIOR_WIDTH * sd * np.append(1.0, design.inflation())
         super().__init__(design, priors, mean, widths, [residual_sd])
-        triangle = triangle_of(design.standard, y - mean)
+        triangle = triangular_factor(np.column_stack([design.standard, y - mean]))
         self._rows, self._outcomes = triangle[:, :size], triangle[:, size] + mean * triangle[:, 0]
         self._require_scatter(noise=1e-13 * abs(y).max() + 1e-11 * sd)
         self.cost, self.outcome_sd = size, sd

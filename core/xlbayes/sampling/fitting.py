@@ -10,6 +10,7 @@ from scipy import special
 from xlbayes.arrays import Array, quiet
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.diagnostics import Diagnostics, pareto_k
+from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.mcmc import sample
 from xlbayes.sampling.peaks import find_peaks, require_visited
@@ -131,7 +132,9 @@ def fit(
         return Approximation(names, posterior, _at_mode(posterior, peak), True, seed)
     if method == "vi":
         return Approximation(names, posterior, variational(posterior, peak, random), False, seed)
-    rows, diagnostics, _ = sample(posterior, peak, posterior.values, names, random, draws, log_concave)
+    rows, diagnostics, _ = sample(
+        posterior, Frame.of(peak), posterior.values, names, random, draws, log_concave
+    )
     require_visited(posterior, peaks, rows)
     return Sample(names, rows, diagnostics)
 

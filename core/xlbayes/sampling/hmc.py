@@ -10,7 +10,8 @@ import math
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.sampling.target import Gaussian, Target, matrix_power
+from xlbayes.sampling.frame import Frame
+from xlbayes.sampling.target import Target
 
 QUARTER_TURN = math.pi / 2
 MAX_STEPS = 128
@@ -32,7 +33,7 @@ class Chains:
     def __init__(
         self,
         target: Target,
-        frame: Gaussian,
+        frame: Frame,
         count: int,
         random: np.random.Generator,
         budget: int,
@@ -78,10 +79,11 @@ class Chains:
             self.step = math.exp(np.mean(log_steps[window // 2 :]))
             self._rescue(stuck=(positions[window // 3] == self.position).all(axis=1))
             if remaining:
-                self._refit(
-                    np.vstack(positions[window // 3 :]),
-                    None if has_cliff else np.vstack(gradients[window // 3 :]),
-                )
+                settled = slice(window // 3, -1)
+                slopes = None if has_cliff else [*gradients[settled], self.kick - self.position]
+                sds = self._refit([*positions[settled], self.position], slopes)
+                self.duration = QUARTER_TURN * max(1.0, sds[: self.frame.root.shape[1]].max(initial=0))
+                self.step = min(self.step, self.duration)
 
     def run(self, iterations: int) -> tuple[Array, int]:
         """Points shaped (chains, iterations, size), and how many trajectories diverged."""
@@ -142,31 +144,11 @@ class Chains:
             donors = self.random.choice(np.flatnonzero(~stuck), self.count)
             self._place(np.where(stuck[:, None], self.position[donors], self.position))
 
-    def _reframe(self, shift: Array, stretch: Array) -> Array:
-        """Move the frame by a symmetric stretch, and give its inverse. The chains stay where they are."""
-        shrink = np.linalg.inv(stretch)
-        self.frame = self.frame.moved(shift, stretch)
-        self._place((self.position - shift) @ shrink)
-        return shrink
-
-    def _refit(self, positions: Array, gradients: Array | None) -> None:
-        """Take the geometric mean of the draws' covariance and the inverse of their gradients'.
-
-        The first says how far a chain must travel and the second how finely it must step. For a
-        normal target their mean is the true covariance, however few the draws. With no `gradients`, take
-        the covariance alone.
-        """
-        ridge = np.eye(self.frame.size) * 5 / len(positions)
-        spread = np.cov(positions, rowvar=False) + ridge
-        stretch = half = matrix_power(spread, 0.5)
-        if gradients is not None:
-            steepness = np.cov(gradients, rowvar=False) + ridge
-            stretch = matrix_power(half @ matrix_power(half @ steepness @ half, -0.5) @ half, 0.5)
-        if not np.isfinite(stretch).all():
-            return
-        shrink = self._reframe(positions.mean(axis=0), stretch)
-        self.duration = QUARTER_TURN * max(1.0, math.sqrt(np.diag(shrink @ spread @ shrink).max()))
-        self.step = min(self.step, self.duration)
+    def _refit(self, positions: list[Array], gradients: list[Array] | None) -> Array:
+        """Fit the frame to the positions, which end with the present ones. Gives their SDs in it."""
+        self.frame, moved = self.frame.refitted(np.vstack(positions), gradients and np.vstack(gradients))
+        self._place(moved[-self.count :])
+        return moved.std(axis=0)
 
 
 class JumpingChains(Chains):
@@ -182,9 +164,7 @@ class JumpingChains(Chains):
                 self._advance()
                 positions.append(self.position)
             self._rescue(stuck=(before == self.position).all(axis=1))
-            rows = np.vstack(positions[window // 3 :])
-            spread = np.atleast_2d(np.cov(rows, rowvar=False)) + np.eye(self.frame.size) * 5 / len(rows)
-            self._reframe(rows.mean(axis=0), matrix_power(spread, 0.5))
+            self._refit([*positions[window // 3 : -1], self.position], None)
 
     def _advance(self) -> tuple[float, int]:
         """A fall over a cliff is an ordinary rejection."""

@@ -9,8 +9,9 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.diagnostics import Diagnostics, diagnose
+from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.hmc import Chains, JumpingChains
-from xlbayes.sampling.target import Gaussian, Target
+from xlbayes.sampling.target import Target
 
 # The limit of Vehtari, Gelman, Simpson, Carpenter and Buerkner (2021).
 MAX_R_HAT = 1.01
@@ -46,7 +47,7 @@ class Run(NamedTuple):
 
 def sample(
     target: Target,
-    frame: Gaussian,
+    frame: Frame,
     report: Callable[[Array], Array],
     names: list[str],
     random: np.random.Generator,

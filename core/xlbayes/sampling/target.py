@@ -59,6 +59,11 @@ def matrix_power(matrix: Array, power: float) -> Array:
     return result
 
 
+def triangular_factor(matrix: Array) -> Array:
+    """The R of a QR decomposition: a few rows with the same sums of squares and products."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def blocks(length: int, width: int) -> Iterator[slice]:
     """Slices of an axis such that each, `width` deep, fits in the processor's cache."""
     step = max(2**13 // width, 16)

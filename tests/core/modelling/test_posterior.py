@@ -58,6 +58,21 @@ def test_groups_however_they_are_written(groups, precision):
     )
 
 
+@pytest.mark.parametrize("spread", [0, 2])
+def test_many_groups_are_sampled_apart(spread):
+    random = np.random.default_rng(5)
+    se = random.lognormal(0, 0.5, 60)
+    y = random.normal(3, np.hypot(spread, se))
+    mu, tau = np.meshgrid(midpoints(1, 5, 80), midpoints(0, 4, 200))
+    log_density = stats.norm.logpdf(y, mu[..., None], np.hypot(tau[..., None], se)).sum(axis=-1)
+    own = tau**2 / (tau**2 + se[0] ** 2)
+    expected = moments(log_density, mu=mu, tau=tau, first=mu + own * (y[0] - mu), own=own)
+    mean, sd = expected.pop("first")
+    expected["t[0]"] = mean, np.sqrt(sd**2 + expected.pop("own")[0] * se[0] ** 2)
+    text = "mu ~ Flat; tau ~ Flat; t[g] ~ Normal(mu, tau); y ~ Normal(t[g], se)"
+    assert_agrees(BayesModel(lines(text), {"g": range(60), "y": y, "se": se}), expected)
+
+
 def test_varying_intercepts_and_slopes_on_an_uncentred_predictor():
     random = np.random.default_rng(1)
     g, x = np.repeat(np.arange(12), 5), np.tile([8.0, 15, 22, 29, 36], 12)

@@ -153,3 +153,27 @@ def test_a_normal_likelihood_costs_the_same_for_any_number_of_rows():
         for rows in (10, 10_000)
     }
     assert len(costs) == 1
+
+
+@np.errstate(all="ignore")
+def test_rows_that_repeat_are_computed_once():
+    lines = {"a": "Flat", "b[g]": "Flat", "y": "Bernoulli(LOGISTIC(a*x + b[g]))"}
+    point, costs = np.array([[0.3, -1, 0.5]]), set()
+    for rows in (100, 10_000):
+        x, g, y = RANDOM.integers(3, size=rows), np.arange(rows) % 2, RANDOM.integers(2, size=rows)
+        target = ModelTarget(Model(lines, Table({"x": x, "g": g, "y": y})))
+        values = dict(zip(target.names, point[0], strict=True))
+        chances = special.expit(values["a"] * x + np.where(g, values["b[1]"], values["b[0]"]))
+        assert target.log_density(point) == pytest.approx(stats.bernoulli.logpmf(y, chances).sum())
+        costs.add(target.cost)
+    assert len(costs) == 1
+
+
+@pytest.mark.parametrize(
+    ("mean", "apart"), [("t[g] + EXP(t[g])*y2", 40), ("t[g] - t[rival]", 0), ("t[g] - AVERAGE(t)", 0)]
+)
+@np.errstate(all="ignore")
+def test_only_groups_that_never_meet_are_kept_apart(mean, apart):
+    data = {"g": np.arange(80) % 40, "rival": np.arange(80) // 2, "y": np.ones(80), "y2": np.ones(80)}
+    lines = {"s": "HalfNormal(1)", "t[g]": "Normal(0, s)", "y": f"Normal({mean}, 1)"}
+    assert len(ModelTarget(Model(lines, Table(data))).apart) == apart

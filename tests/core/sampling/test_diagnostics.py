@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -20,3 +21,10 @@ def test_r_hat_and_effective_sizes_equal_arviz(name):
 @pytest.mark.parametrize("name", ARVIZ["pareto_k"])
 def test_pareto_k_equals_arviz(name):
     assert pareto_k(log_weight_sets()[name]) == pytest.approx(ARVIZ["pareto_k"][name], rel=1e-9)
+
+
+def test_parameters_taken_together_keep_their_own_figures():
+    steps = np.random.default_rng(1).normal(size=(4, 101))
+    draws = np.array([steps, steps.cumsum(axis=1), steps.round()])
+    alone = np.hstack([astuple(diagnose(one[None])) for one in draws])
+    assert np.array(astuple(diagnose(draws))) == pytest.approx(alone, rel=1e-12)

@@ -8,6 +8,7 @@ from scipy import special, stats
 
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.fitting import approximation_k
+from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.links import SoftLink
 from xlbayes.sampling.mcmc import sample
@@ -27,7 +28,7 @@ class Density:
 
 def run(evaluate, frame=ORIGIN, cost=1):
     return sample(
-        Density(evaluate, cost), frame, lambda points: points, ["a", "b"], np.random.default_rng(1)
+        Density(evaluate, cost), Frame.of(frame), lambda points: points, ["a", "b"], np.random.default_rng(1)
     )[:2]
 
 

@@ -232,18 +232,17 @@ def substituted(roots: Sequence[Node], done: dict[Node, Node]) -> list[Node]:
     return [done[root] for root in roots]
 
 
-def restricted(node: Node, index: Array, axis: Axis | None, leaves: dict[Node, Node] | None = None) -> Node:
-    """A gather that never computes the other entries, which may be undefined. `leaves` are cut already."""
-    done: dict[Node, Node] = {}
+def restricted(node: Node, index: Array, axis: Axis | None, done: dict[Node, Node] | None = None) -> Node:
+    """A gather that never computes the other entries, which may be undefined.
+
+    `done` has the parts that are cut already, and those that are cut on the way are added to it.
+    """
+    done = {} if done is None else done
     for part in ancestry([node]):
-        if leaves and part in leaves:
-            done[part] = leaves[part]
-        elif part.axis is not node.axis:
-            done[part] = part
-        elif part.operation and part.operation.slopes:
-            done[part] = rebuilt(part, [done[argument] for argument in part.arguments])
-        else:
-            done[part] = gather(part, index, axis)
+        if part.axis is node.axis and part not in done:
+            by_entry = part.operation and part.operation.slopes
+            arguments = [done.get(own, own) for own in part.arguments]
+            done[part] = rebuilt(part, arguments) if by_entry else gather(part, index, axis)
     return done[node]
 
 

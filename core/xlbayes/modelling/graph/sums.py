@@ -1,13 +1,14 @@
 """Sums over rows, arranged so that as little as possible is computed for each row.
 
 A linear predictor becomes one product of matrices, and its sum of squares shrinks to that of a triangular
-matrix with a row for each coefficient. So a normal likelihood costs the same for any number of rows.
+matrix with a row for each coefficient. So a normal likelihood costs the same for any number of rows, and any
+other is computed once for each distinct row.
 """
 
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,12 +30,15 @@ from xlbayes.modelling.graph.nodes import (
     spread,
 )
 from xlbayes.modelling.graph.operations import SQUARE
+from xlbayes.sampling.target import triangular_factor
 
 # Lines that each use the last one twice would expand without end.
 _MOST_TERMS = 500
 # Past this many coefficients, the triangular matrix costs more than the rows that it replaces.
 _MOST_COEFFICIENTS = 400
 _MOST_DESIGN_CELLS = 20_000_000
+# Rows that repeat are computed once, unless more than this share of them are distinct.
+_MOST_DISTINCT = 0.8
 
 
 class Term(NamedTuple):
@@ -91,19 +95,41 @@ def total(node: Node, axis: Axis | None, entries: Array = None) -> Node:
     for term in terms_of(node):
         key = (None if term.factor.equals(1) else term.factor, term.varying)
         merged[key] = term._replace(weights=term.weights + merged[key].weights) if key in merged else term
-    return added([term.factor * _weighted(term.varying, term.weights, axis) for term in merged.values()])
+    dear = [part for _, part in merged if part and not (part.operation and part.operation.index is not None)]
+    alike = _alike_entries(dear, axis)
+    fewer, done, sums = Axis(len(alike[0])) if alike else axis, dict[Node, Node](), []
+    for weights, factor, varying in merged.values():
+        weights = np.broadcast_to(weights, axis.size)
+        if alike and varying and varying in dear:
+            firsts, kinds = alike
+            varying, weights = restricted(varying, firsts, fewer, done), np.bincount(kinds, weights)
+        sums.append(factor * _weighted(varying, weights))
+    return added(sums)
 
 
-def _weighted(node: Node | None, weights: Array, axis: Axis) -> Node:
-    weights = np.broadcast_to(weights, axis.size)
+def _alike_entries(nodes: Sequence[Node], axis: Axis) -> tuple[Array, Array] | None:
+    """If many entries read the same data and labels: the first of each kind, and each entry's kind."""
+    kinds, firsts = np.zeros(axis.size, dtype=np.intp), None
+    for part in ancestry(nodes):
+        if part.axis is axis and not (part.operation and part.operation.slopes):
+            column = part.operation.index if part.operation else part.value
+            if column is None:
+                return None
+            codes = np.unique(column, return_inverse=True)[1]
+            _, firsts, kinds = np.unique(kinds * axis.size + codes, return_index=True, return_inverse=True)
+            if len(firsts) > _MOST_DISTINCT * axis.size:
+                return None
+    return None if firsts is None else (firsts, kinds)
+
+
+def _weighted(node: Node | None, weights: Array) -> Node:
     if node is None or not weights.any():
         return constant(weights.sum())
     if node.operation and node.operation.index is not None:
         source = node.arguments[0]
-        assert source.axis
-        return _weighted(source, np.bincount(node.operation.index, weights, source.size), source.axis)
-    if node.operation is SQUARE and (weights * weights[0] > 0).all():
-        shrunk = _triangular(node.arguments[0], np.sqrt(abs(weights)), axis)
+        return _weighted(source, np.bincount(node.operation.index, weights, source.size))
+    if node.axis and node.operation is SQUARE and (weights * weights[0] > 0).all():
+        shrunk = _triangular(node.arguments[0], np.sqrt(abs(weights)), node.axis)
         if shrunk is not None:
             return float(np.sign(weights[0])) * _inner(shrunk, shrunk)
     if not weights.all() and node.bounds[0] == -np.inf:
@@ -173,11 +199,6 @@ def _triangular(residual: Node, scales: Array, axis: Axis) -> Node | None:
     triangle = triangular_factor(design * scales[:, None])
     short = Axis(width)
     return _product(pieces, triangle[:, :-1].T, short) + constant(triangle[:, -1], short)
-
-
-def triangular_factor(matrix: Array) -> Array:
-    """The upper triangular R for which R'R is the matrix's transpose times itself."""
-    return cast(Array, np.linalg.qr(matrix, mode="r"))
 
 
 def side_by_side(pieces: Sequence[Node], axis: Axis | None = None) -> Node:

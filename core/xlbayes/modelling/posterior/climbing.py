@@ -6,6 +6,7 @@ import numpy as np
 
 from xlbayes.arrays import Array
 from xlbayes.modelling.posterior.target import ModelTarget
+from xlbayes.sampling.frame import NONE_APART
 
 # The step for differencing gradients, in standard deviations.
 PROBE = 1e-4
@@ -53,8 +54,13 @@ class Climbers(NamedTuple):
     settled: Array
 
 
-def climb(surface: Surface, centres: Array, roots: Array, iterations: int) -> Climbers:
-    """Each moves only along the columns of its root. One that reaches a peak already found is dropped."""
+def climb(
+    surface: Surface, centres: Array, roots: Array, iterations: int, apart: Array = NONE_APART
+) -> Climbers:
+    """Each moves only along the columns of its root. One that reaches a peak already found is dropped.
+
+    It also moves in the coordinates `apart`, which need no columns, since they have a curvature of 1.
+    """
     centres, roots, heights = centres.copy(), roots.copy(), surface.log_density(centres)
     settled, reach = np.zeros(len(centres), dtype=bool), np.ones(len(centres))
     going, target = np.flatnonzero(heights > -np.inf), surface.target
@@ -63,7 +69,7 @@ def climb(surface: Surface, centres: Array, roots: Array, iterations: int) -> Cl
     for _ in range(iterations):
         if not going.size:
             break
-        gradients, hessians = _derivatives(surface, centres[going], roots[going])
+        gradients, hessians, own, roots[going] = _derivatives(surface, centres[going], roots[going], apart)
         broken = ~np.isfinite(hessians).all(axis=(1, 2))
         gradients[broken], hessians[broken] = 0, np.eye(roots.shape[2]) / PROBE**2
         curvatures, axes = np.linalg.eigh(hessians)
@@ -71,7 +77,9 @@ def climb(surface: Surface, centres: Array, roots: Array, iterations: int) -> Cl
         stretch = axes / np.sqrt(np.clip(abs(curvatures), _LEAST_CURVATURE, PROBE**-2))[:, None]
         slopes = (gradients[:, None] @ stretch)[:, 0]
         roots[going] = roots[going] @ stretch
-        steps = (roots[going] @ slopes[..., None])[..., 0] * reach[going, None]
+        steps = (roots[going] @ slopes[..., None])[..., 0]
+        steps[:, apart] += own
+        steps *= reach[going, None]
         leaps = abs(steps[:, target.linked]).max(axis=1, initial=0, keepdims=True) / _LONGEST_LEAP
         strides = np.minimum(_STRIDES / np.maximum(leaps, 1), 1 / leaps)
         moves = strides[..., None] * steps[:, None]
@@ -88,7 +96,9 @@ def climb(surface: Surface, centres: Array, roots: Array, iterations: int) -> Cl
         )
         steady = (curvatures.min(axis=1) > 0.8) & (curvatures.max(axis=1) < 1.25)
         # Rounding in a huge log density keeps the last digits from settling.
-        settled[going] = steady & ((slopes**2).sum(axis=1) < 1e-4 + 1e-13 * abs(heights[going]))
+        settled[going] = steady & (
+            np.vecdot(slopes, slopes) + np.vecdot(own, own) < 1e-4 + 1e-13 * abs(heights[going])
+        )
         reach[going] = np.where(higher, np.minimum(reach[going] * 100, 1), reach[going] * 1e-3)
         going = going[~settled[going] & (reach[going] > 1e-25) & (abs(roots[going]).max(axis=(1, 2)) < 1e100)]
         for peak in np.flatnonzero(settled)[:4] if going.size and roots.shape[1] == roots.shape[2] else ():
@@ -97,9 +107,16 @@ def climb(surface: Surface, centres: Array, roots: Array, iterations: int) -> Cl
     return Climbers(centres, roots, heights, settled)
 
 
-def _derivatives(surface: Surface, centres: Array, roots: Array) -> tuple[Array, Array]:
-    """In each frame's own coordinates, the gradient and the negative Hessian."""
-    probes = np.concatenate([centres[:, None], centres[:, None] + PROBE * roots.swapaxes(1, 2)], axis=1)
-    gradients = surface.evaluate(probes.reshape(-1, centres.shape[1]))[1].reshape(probes.shape) @ roots
-    hessians = (gradients[:, :1] - gradients[:, 1:]) / PROBE
-    return gradients[:, 0], (hessians + hessians.swapaxes(1, 2)) / 2
+def _derivatives(
+    surface: Surface, centres: Array, roots: Array, apart: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The gradient and the negative Hessian along the roots, the gradient in those apart, and the roots.
+
+    The roots are first turned so that those apart follow them, which leaves a Schur complement.
+    """
+    probes = np.concatenate([centres[:, None], centres[:, None] + PROBE * roots.mT], axis=1)
+    gradients = surface.evaluate(probes.reshape(-1, centres.shape[1]))[1].reshape(probes.shape)
+    gradient, changes = gradients[:, :1], (gradients[:, :1] - gradients[:, 1:]) / PROBE
+    roots[:, apart] -= np.nan_to_num(changes[..., apart].mT, posinf=0, neginf=0)
+    hessians = changes @ roots
+    return (gradient @ roots)[:, 0], (hessians + hessians.mT) / 2, gradient[:, 0, apart], roots

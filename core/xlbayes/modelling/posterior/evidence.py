@@ -7,9 +7,8 @@ from scipy import special
 
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
-from xlbayes.modelling.graph.sums import triangular_factor
 from xlbayes.modelling.posterior.target import ModelTarget
-from xlbayes.sampling.target import Gaussian
+from xlbayes.sampling.target import Gaussian, triangular_factor
 
 # Past this standard error, a Bayes factor could be wrong by half.
 MOST_ERROR = 0.2

@@ -12,6 +12,7 @@ from xlbayes.modelling.posterior.survey import survey
 from xlbayes.modelling.posterior.target import ModelTarget, fitted_unknowns
 from xlbayes.sampling.diagnostics import Diagnostics
 from xlbayes.sampling.fitting import Method, approximation_k, stream
+from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.mcmc import sample
 from xlbayes.sampling.peaks import Peak, unvisited
@@ -74,8 +75,9 @@ def _fit(model: Model, method: Method, seed: int, draws: int) -> Updated:
     if method != "mcmc":
         _require_shared(target, peaks, target.values(peaks[0].normal.points(_standard(target, seed, 4000))))
         return _approximated(model, target, peaks[0].normal, method, seed, draws)
+    frame = Frame.of(peaks[0].normal, target.apart)
     try:
-        run = sample(target, peaks[0].normal, target.values, target.names, random, draws, jumps=target.jumps)
+        run = sample(target, frame, target.values, target.names, random, draws, jumps=target.jumps)
     except OutOfRange as failure:
         _require_shared(target, peaks, target.values(peaks[0].normal.centre[None]))
         if not target.improper.any():

@@ -12,7 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.modelling.graph.nodes import MULTIPLY, Node, Operation, ancestry, constant, result_of, spread
+from xlbayes.modelling.graph.nodes import (
+    MULTIPLY,
+    Axis,
+    Node,
+    Operation,
+    ancestry,
+    constant,
+    result_of,
+    spread,
+)
 from xlbayes.modelling.graph.operations import log, sqrt, square
 from xlbayes.modelling.graph.sums import added, side_by_side
 from xlbayes.modelling.language.compounds import Truncation
@@ -43,8 +52,15 @@ class Rescaling:
     """
 
     def __init__(
-        self, blocks: Sequence[Block], gains: Sequence[Node], weight: Node, coefficients: Sequence[Block]
+        self,
+        blocks: Sequence[Block],
+        gains: Sequence[Node],
+        weight: Node,
+        coefficients: Sequence[Block],
+        independent: bool,
     ) -> None:
+        # Whether the groups are, given all the other unknowns.
+        self.independent = independent
         self.unknowns, self._axis = [block.unknown for block in blocks], blocks[0].unknown.axis
         # A row for each group, and a column for each unknown.
         self.places = np.array([np.r_[block.place] for block in blocks]).T
@@ -165,7 +181,11 @@ def _solved(matrices: Array, vectors: Array) -> Array:
 
 def rescalings(model: Model, blocks: Sequence[Block]) -> list[Rescaling]:
     """For the unknowns whose spread is itself unknown, by their own law or by a factor."""
-    factors = _gains([node for seen in model.observations.values() for node in seen.law.parameters])
+    observed = [node for seen in model.observations.values() for node in seen.law.parameters]
+    parameters, factors = (
+        [node for block in blocks for node in block.unknown.law.parameters],
+        _gains(observed),
+    )
     spreads = {block.unknown: own[0] for block in blocks if len(own := block.unknown.law.spreads()) == 1}
     factors = {
         unknown: factors[unknown] for unknown in spreads if unknown in factors and not any(unknown.law.ends)
@@ -179,7 +199,7 @@ def rescalings(model: Model, blocks: Sequence[Block]) -> list[Rescaling]:
     def unless_rescaled(node: Node | None) -> Node | None:
         return node if node and chosen.isdisjoint(model.needed([node])) else None
 
-    parents = {parent for block in blocks for parent in model.needed(block.unknown.law.parameters)}
+    parents = set(model.needed(parameters))
     together: list[list[Block]] = []
     for block in (block for block in blocks if block.unknown in chosen):
         alike = (
@@ -204,7 +224,10 @@ def rescalings(model: Model, blocks: Sequence[Block]) -> list[Rescaling]:
         gains = [unless_rescaled(factors.get(own)) if spreads[own][1].constant else None for own in unknowns]
         sd = unless_rescaled(_noise(model, unknowns)) if parents.isdisjoint(unknowns) else None
         weight = 1 / square(sd) if sd else constant(1.0)
-        found.append(Rescaling(group, [gain or constant(1.0) for gain in gains], weight, coefficients))
+        independent = _independent(unknowns, [*observed, *parameters])
+        found.append(
+            Rescaling(group, [gain or constant(1.0) for gain in gains], weight, coefficients, independent)
+        )
     return found
 
 
@@ -243,3 +266,20 @@ def _noise(model: Model, unknowns: Sequence[Unknown]) -> Node | None:
     if len(laws) == 1 and isinstance(law := laws[0], Family) and law.kind.__name__ in ("Normal", "LogNormal"):
         return None if law.parameters[1].axis else law.parameters[1]
     return None
+
+
+def _independent(unknowns: Sequence[Unknown], roots: Sequence[Node]) -> bool:
+    """Whether no entry of any root reads two of the groups, as a match does its teams, or an average all."""
+    reached, indexes = set[Node](unknowns), dict[Axis, Array]()
+    for node in ancestry(roots):
+        if node.operation and not reached.isdisjoint(node.arguments):
+            reached.add(node)
+            index = node.operation.index
+            by_one_label = (
+                node.axis
+                and index is not None
+                and np.array_equal(indexes.setdefault(node.axis, index), index)
+            )
+            if not (node.operation.slopes or by_one_label):
+                return False
+    return True

@@ -5,14 +5,14 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.modelling.graph.nodes import by_row, spread, substituted
-from xlbayes.modelling.graph.sums import triangular_factor
 from xlbayes.modelling.language.compounds import Blending
 from xlbayes.modelling.posterior.climbing import PROBE, Climbers, Surface, climb
 from xlbayes.modelling.posterior.propriety import refuse_if_improper, require_proper
+from xlbayes.modelling.posterior.rescaling import Rescaling
 from xlbayes.modelling.posterior.straightening import Bend
 from xlbayes.modelling.posterior.target import ModelTarget, row_terms
 from xlbayes.sampling.peaks import NEGLIGIBLE, Peak
-from xlbayes.sampling.target import Gaussian
+from xlbayes.sampling.target import Gaussian, triangular_factor
 
 _ITERATIONS = 80
 _MOST_STARTS = 24
@@ -164,12 +164,12 @@ def _tuned(surface: Surface, centre: Array, root: Array) -> Climbers:
     """Climb by turns with tuning the groups' coordinates, until neither moves the other."""
     target, centre = surface.target, centre.copy()
     states = {own: target.program(substituted(own.state, target.done)) for own in reversed(target.rescalings)}
-    others = np.delete(np.arange(target.size), target.grouped)
+    others, apart = np.delete(np.arange(target.size), target.grouped), target.apart
     for turn in range(30):
         # Until the groups have a scale, a jitter of one SD would be the whole width of their prior.
         for measured in [surface] if turn else [Surface(target)] * 3 + [surface] * 3:
             for rescaling, state in states.items():
-                gradient, curvatures = _curvatures(measured, centre, rescaling.places)
+                gradient, curvatures = _curvatures(measured, centre, rescaling)
                 rescaling.retune(centre, target.run(state, centre[None]), gradient, curvatures)
                 # Coordinates of 0 are Newton's step for each group.
                 trials = np.tile(centre, (len(_SHORT_OF_NEWTON), 1))
@@ -179,7 +179,7 @@ def _tuned(surface: Surface, centre: Array, root: Array) -> Climbers:
         rest, root = triangular_factor(root[others].T).T, np.eye(target.size)
         root[np.ix_(others, others)] = rest
         before = surface.log_density(centre[None])[0]
-        found = climb(surface, centre[None], root[None], 2)
+        found = climb(surface, centre[None], np.delete(root, apart, axis=1)[None], 2, apart)
         centre, root = found.centres[0], found.roots[0]
         regression = np.zeros((target.size, target.size))
         sds = np.linalg.norm(root[others], axis=1)
@@ -188,13 +188,20 @@ def _tuned(surface: Surface, centre: Array, root: Array) -> Climbers:
             rescaling.follow(centre, target.run(state, centre[None]), regression)
         if turn and not found.heights[0] - before > 0.05:
             break
-    return climb(surface, centre[None], root[None], _ITERATIONS // 2)
+    found = climb(surface, centre[None], root[None], _ITERATIONS // 2, apart)
+    found = found._replace(roots=np.hstack([found.roots[0], np.eye(target.size)[:, apart]])[None])
+    return found if found.settled[0] or not apart.size else climb(surface, *found[:2], _ITERATIONS // 2)
 
 
-def _curvatures(surface: Surface, centre: Array, places: Array) -> tuple[Array, Array]:
-    """The gradient, and for each row of places the negative Hessian among them."""
-    probes = np.tile(centre, (places.size + 1, 1))
-    rows = np.arange(places.size).reshape(places.shape) + 1
+def _curvatures(surface: Surface, centre: Array, rescaling: Rescaling) -> tuple[Array, Array]:
+    """The gradient, and each group's own negative Hessian. Independent groups are all probed at once."""
+    places = rescaling.places
+    rows = (
+        np.arange(places.size).reshape(places.shape)
+        % (places.shape[1] if rescaling.independent else places.size)
+        + 1
+    )
+    probes = np.tile(centre, (rows.max() + 1, 1))
     probes[rows, places] += PROBE
     gradients = surface.evaluate(probes)[1]
     return gradients[0], (gradients[0][places][:, None] - gradients[rows[..., None], places[:, None]]) / PROBE

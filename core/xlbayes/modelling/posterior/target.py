@@ -18,10 +18,13 @@ from xlbayes.modelling.language.laws import Law, Unknown
 from xlbayes.modelling.language.model import Model, Observation
 from xlbayes.modelling.posterior.rescaling import Block, rescalings
 from xlbayes.modelling.posterior.straightening import Bend
+from xlbayes.sampling.frame import NONE_APART
 
 MOST_UNKNOWNS = 2000
 # The entries of one value for all the points taken at once: what stays in the processor's cache.
 _AT_ONCE = 2**14
+# With fewer groups than this, a full matrix costs no more.
+_FEWEST_APART = 30
 
 
 def row_terms(seen: Observation) -> list[tuple[Node, Array]]:
@@ -77,6 +80,13 @@ class ModelTarget:
         )
         self.rescalings = rescalings(model, self.blocks)
         self.grouped = [int(place) for own in self.rescalings for place in own.places.flat]
+        # The coordinates of the largest set of groups that are independent, given all the others.
+        many = (
+            own.places.ravel()
+            for own in self.rescalings
+            if own.independent and len(own.places) >= _FEWEST_APART
+        )
+        self.apart = np.sort(max(many, key=len, default=NONE_APART))
         scales = model.needed(node for own in self.rescalings for node in own.scales)
         # The coordinates that say how far the groups spread.
         self.spreads = [
@@ -100,7 +110,7 @@ class ModelTarget:
         self._values = self.program([spread(self.done[unknown], unknown.axis) for unknown in unknowns])
         self._places = [block.place for block in self.blocks]
         # In the sampler's unit, a row of a regression; the frame's two products count too.
-        self.cost = max(self._gradient.work // 8 + self.size**2 // 100, 1)
+        self.cost = max(self._gradient.work // 8 + self.size * (self.size - len(self.apart)) // 100, 1)
 
     def program(self, outputs: Sequence[Node]) -> Program:
         return Program(self._leaves, outputs)
@@ -135,7 +145,11 @@ class ModelTarget:
         return stages
 
     def _gathered(self, program: Program, points: Array, places: Sequence[slice], width: int) -> Array:
-        results, step = np.empty((len(points), width)), max(_AT_ONCE // program.width, 2)
+        results, pieces = (
+            np.empty((len(points), width)),
+            max(round(len(points) * program.width / _AT_ONCE), 1),
+        )
+        step = max(math.ceil(len(points) / pieces), 2)
         for start in range(0, len(points), step):
             for place, value in zip(places, self.run(program, points[start : start + step]), strict=True):
                 results[start : start + step, place] = value
