@@ -16,6 +16,8 @@ from com.sun.star.connection import NoConnectException
 from com.sun.star.sheet.CellFlags import DATETIME, FORMULA, STRING, VALUE
 from com.sun.star.uno import RuntimeException
 
+FILTERS = {".xlsx": "Calc MS Excel 2007 XML", ".ods": "calc8", ".html": "HTML (StarCalc)"}
+
 
 def properties(**values):
     return tuple(PropertyValue(Name=name, Value=value) for name, value in values.items())
@@ -60,7 +62,7 @@ class Calc:
         self.document = self.desktop.loadComponentFromURL(url, "_blank", 0, properties(**options))
 
     def save(self, path):
-        kind = {".ods": "calc8", ".pdf": "calc_pdf_Export"}.get(Path(path).suffix, "Calc MS Excel 2007 XML")
+        kind = FILTERS[Path(path).suffix]
         self.document.storeToURL(Path(path).as_uri(), properties(FilterName=kind))
 
     def cells(self, place):

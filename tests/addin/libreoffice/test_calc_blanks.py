@@ -1,6 +1,10 @@
 """A blank cell is a blank in Calc too, and a zero is still a zero."""
 
+import re
+
 import pytest
+from openpyxl.formatting.rule import CellIsRule, ColorScaleRule, FormulaRule
+from openpyxl.styles import PatternFill
 
 from support.books import as_bytes, workbook
 from xlbayes_udfs.cells import VALUE, CellError
@@ -10,7 +14,16 @@ from xlbayes_workbooks.recalc import compute
 CUT = 'POSTERIOR_MEAN(PRIOR_TRUNCATE("Uniform(-0.5,1.5)",{},1.5))'
 BLANK, ZERO = pytest.approx(0.5), pytest.approx(0.75)
 CELLS = {"Y1": "blank", "Y2": "zero", "Z2": 0}
-NAMES = {"nothing": "Sheet!$Z$1", "limit_A1": "Sheet!$Z$2", "limits": "Sheet!$Z$1:$Z$2"}
+NAMES = {
+    "nothing": "Sheet!$Z$1",
+    "limit_A1": "Sheet!$Z$2",
+    "limits": "Sheet!$Z$1:$Z$2",
+    "on_this_row": "Sheet!$Z1",
+    "first": "INDEX(limits,1)",
+    "found": 'VLOOKUP("blank",Sheet!$Y$1:$Z$2,2,0)',
+    "moving": "OFFSET(Sheet!$Y$1,0,0,2,2)",
+    "nought": "0",
+}
 
 
 def typed(formula):
@@ -24,6 +37,10 @@ def typed(formula):
         ("$Z$1", "0"),
         ("'It''s (a); b'!A1", "1-1"),
         ("nothing", "limit_A1"),
+        ("on_this_row", "on_this_row"),
+        ("first", "nought"),
+        ("found", "FALSE"),
+        ('VLOOKUP("blank",moving,2,0)', 'VLOOKUP("zero",moving,2,0)'),
         ("( Z1 )", "Z1+0"),
         ("IF(Y1<>0,Z1,Z2)", "IF(Y1=0,Z1,Z2)"),
         ("CHOOSE(1,Z1,Z2)", "CHOOSE(2,Z1,Z2)"),
@@ -95,6 +112,34 @@ def test_a_blank_typed_beside_a_zero_is_respelled_and_recalc_agrees(calc, tmp_pa
 def test_a_call_in_a_defined_name_too(opened):
     names = {"blank": CUT.format("Sheet!$Z$1"), "zero": CUT.format(0)}
     assert opened(workbook({"A1": "=blank", "A2": "=zero"}, names)).read("A1:A2") == [[BLANK], [ZERO]]
+
+
+def test_a_relative_address_in_a_defined_name_is_blank_only_on_some_rows(opened):
+    book = workbook({**CELLS, "A1": "=cut", "A2": "=cut"}, {"cut": CUT.format("Sheet!$Z1")})
+    assert opened(book).read("A1:A2") == [[BLANK], [ZERO]]
+
+
+def test_a_name_for_a_range_stays_a_range_beside_a_zero(opened, tmp_path):
+    cells = {"A1": "=MAX(POSTERIOR_CDF(Y3,moving))", "A2": "=POSTERIOR_CDF(Y3,0)", "Y3": "Uniform(0,4)"}
+    calc = opened(workbook({**cells, "Z2": 1, "Z3": 3}, {"moving": "OFFSET(Sheet!$Z$1,0,0,3)"}))
+    assert calc.read("A1:A2") == [[0.75], [0]]
+    calc.save(tmp_path / "saved.xlsx")
+    assert compute(tmp_path / "saved.xlsx").evaluate("Sheet!A1") == 0.75
+
+
+def test_a_conditional_format_is_bound_and_tells_a_blank_from_a_zero(opened, tmp_path):
+    book = workbook({**CELLS, "A1": 0.6, "A2": 0.6, "B1": 0.6, "B2": 0.6, "C1": 1})
+    red, add = PatternFill(bgColor="FF0000"), book.active.conditional_formatting.add
+    add("A1:A2", FormulaRule([CUT.format("Z1") + "<A1"], fill=red))
+    add("B1:B2", CellIsRule("between", ["0", CUT.format("Z1")], fill=red))
+    add("C1", ColorScaleRule("num", 0, "0000FF", end_type="num", end_value=1, end_color="00FF00"))
+    calc = opened(book)
+    for _ in ("a first drawing, which makes the calls", "the next"):
+        calc.wait_until_idle()
+        calc.save(tmp_path / "page.html")
+    shown = re.findall(r'<td[^>]*sdval="0.6"', (tmp_path / "page.html").read_text())
+    assert ["#FF0000" in cell for cell in shown] == [True, False, False, True]
+    assert not calc.looks_edited()
 
 
 def test_a_blank_within_the_way_to_a_blank(opened):

@@ -11,6 +11,7 @@ from .formulas import PREFIX
 
 _TOKEN = re.compile(r""" "[^"]*" | '[^']*' | (?P<name> [\w.]* ) [({\[] | [\w.]+ | [;)}\]] """, re.VERBOSE)
 _PLACE = r"(?:\$?(?:'(?:[^']|'')*'|\w+)\.)?\$?\w+\$?\d*"  # a cell or a name
+ADDRESS = re.compile(r"(?P<column>(?:.*\.)?\$?[A-Z]{1,3})\$?(?P<row>\d+)")
 _ONE_PLACE = re.compile(rf"(?![\d.]){_PLACE}")
 _BLOCK = re.compile(rf"{_PLACE}:{_PLACE}")
 _NOT_ZERO = re.compile(r'|"(?:[^"]|"")*"|-?[0.]*[1-9][\d.]*(?:E[-+]?\d+)?%?|\{.*\}')
@@ -41,9 +42,10 @@ class Call(NamedTuple):
 class Cells(Protocol):
     """What is known, with no calculation, of the places that a formula names."""
 
-    def is_blank(self, place: str) -> bool: ...
+    def is_blank(self, place: str) -> bool | None:
+        """None if that depends on the calling cell, or on a calculation."""
 
-    def has_blank(self, place: str) -> bool: ...
+    def may_hold_a_blank(self, place: str) -> bool: ...
 
     def may_be_zero(self, place: str) -> bool: ...
 
@@ -60,7 +62,7 @@ class Argument(NamedTuple):
     def call(self) -> Call | None:
         return _calls(self.formula).get(self.span)
 
-    def is_blank(self, cells: Cells) -> bool:
+    def is_blank(self, cells: Cells) -> bool | None:
         return bool(_ONE_PLACE.fullmatch(self.text)) and cells.is_blank(self.text)
 
     def may_be_zero(self, cells: Cells) -> bool:
@@ -71,7 +73,12 @@ class Argument(NamedTuple):
     def respellings(self, cells: Cells, in_array: bool) -> Iterator[tuple[Span, str]]:
         """For each part that may hand on a blank cell, what would keep it blank."""
         keeps_blank = f'IF(ISBLANK({self.text});"";{self.text})'
-        if self.is_blank(cells):
+        is_blank = self.is_blank(cells)
+        if is_blank is None and not ADDRESS.fullmatch(self.text):
+            # A name may give a range too, which ISBLANK alone would cut to one cell.
+            name = self.text
+            yield self.span, f'IF(IF(ISREF({name});COUNTA({name})=0;ISBLANK({name}));"";{name})'
+        elif is_blank is not False:
             yield self.span, keeps_blank
         if self.call is None:
             return
@@ -80,7 +87,7 @@ class Argument(NamedTuple):
             yield from parts[0].respellings(cells, in_array)
         elif name in _CHOOSERS:
             for part in parts[_CHOOSERS[name] :]:
-                if parts[0].text not in (f"ISBLANK({part.text})", f'{part.text}=""', f'{part.text}<>""'):
+                if not _tests_for_a_blank(parts[0].text, part.text):
                     yield from part.respellings(cells, in_array)
         elif name in _FINDERS and _may_find_a_blank(parts, _FINDERS[name], cells):
             # Outside an array, IF would cut a range to one cell. A range of one cell keeps its blank.
@@ -93,7 +100,7 @@ class Argument(NamedTuple):
 def arguments_at(formula: str, function: str, position: int) -> Iterator[Argument]:
     """What each call of our `function` in the formula has at that position."""
     for call in _calls(formula).values():
-        if call.name == PREFIX + function and position < len(call.arguments):
+        if call.name == function and position < len(call.arguments):
             yield Argument(formula, call.arguments[position])
 
 
@@ -103,7 +110,7 @@ def comparable(formula: str, giving_text: Collection[str]) -> str:
     Calc compares texts by their places in a pool, to which it adds what & gives but not an add-in's array.
     """
     call = _calls(formula).get(Span(1, len(formula)))
-    return f'{formula}&""' if call and call.name[len(PREFIX) :] in giving_text else formula
+    return f'{formula}&""' if call and call.name in giving_text else formula
 
 
 def respelled(formula: str, respellings: list[tuple[Span, str]]) -> str:
@@ -115,11 +122,16 @@ def respelled(formula: str, respellings: list[tuple[Span, str]]) -> str:
     return formula
 
 
+def _tests_for_a_blank(condition: str, place: str) -> bool:
+    return f"ISBLANK({place})" in condition or condition in (f'{place}=""', f'{place}<>""')
+
+
 def _may_find_a_blank(parts: list[Argument], position: int | None, cells: Cells) -> bool:
     if position is None:
         return True
     searched = parts[position].text if position < len(parts) else ""
-    return bool(_BLOCK.fullmatch(searched) or _ONE_PLACE.fullmatch(searched)) and cells.has_blank(searched)
+    is_a_place = _BLOCK.fullmatch(searched) or _ONE_PLACE.fullmatch(searched)
+    return bool(is_a_place) and cells.may_hold_a_blank(searched)
 
 
 @lru_cache(maxsize=50_000)
@@ -142,6 +154,6 @@ def _calls(formula: str) -> dict[Span, Call]:
             opening, starts = unclosed.pop()
             ends = [start - 1 for start in starts[1:]] + [token.start()]
             if token[0] == ")":
-                arguments = tuple(map(trimmed, starts, ends))
-                calls[Span(opening.start(), token.end())] = Call(opening["name"].upper(), arguments)
+                name = opening["name"].upper().replace(PREFIX, "")
+                calls[Span(opening.start(), token.end())] = Call(name, tuple(map(trimmed, starts, ends)))
     return calls

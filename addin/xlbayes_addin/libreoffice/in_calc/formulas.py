@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Union
 
 PREFIX = "ORG.XLBAYES.FUNCTIONS."
-FORMULA_CELLS = 16  # com.sun.star.sheet.CellFlags.FORMULA
+_FORMULA_CELLS = 16  # com.sun.star.sheet.CellFlags.FORMULA
+_CONDITION = 0  # com.sun.star.sheet.ConditionEntryType.CONDITION
 # Calc asks before a file's formulas fetch anything, but not before a freshly entered one does.
 FETCHES = re.compile(r"\b(?:WEBSERVICE|DDE)\s*\(|'#", re.IGNORECASE)
 
@@ -20,21 +22,32 @@ class Ours(NamedTuple):
     giving_text: frozenset[str]
 
 
-class InName(NamedTuple):
+@dataclass(frozen=True)
+class InName:
     text: str
     sheet: Any
     name: Any
 
-    @property
-    def is_array(self) -> bool:
-        return False
-
-    @property
-    def is_locked(self) -> bool:
-        return False
+    is_array = is_locked = False
 
     def enter(self, text: str) -> None:
         self.name.Content = text
+
+
+@dataclass(frozen=True)
+class InFormat:
+    """In a condition of a conditional format, which holds it in the user's own language."""
+
+    text: str
+    sheet: Any
+    document: Any
+    condition: Any
+    part: str
+
+    is_array = is_locked = False
+
+    def enter(self, text: str) -> None:
+        setattr(self.condition, self.part, _translated(self.document, text.replace(PREFIX, ""), to_user=True))
 
 
 class InCells(NamedTuple):
@@ -67,6 +80,9 @@ class InCells(NamedTuple):
             self.cells.Formula = text
 
 
+Formula = Union[InName, InFormat, InCells]
+
+
 def formula_at(sheet: Any, column: int, row: int, text: str) -> InCells:
     if not text.startswith("{"):
         return InCells(text, sheet, column, row, is_array=False)
@@ -75,7 +91,7 @@ def formula_at(sheet: Any, column: int, row: int, text: str) -> InCells:
     return array._replace(column=address.StartColumn, row=address.StartRow)
 
 
-def formulas_calling(document: Any, functions: Collection[str]) -> Iterator[InName | InCells]:
+def formulas_calling(document: Any, functions: Collection[str]) -> Iterator[Formula]:
     """Every spreadsheet that opens comes through here, so a block of formulas is read at once."""
 
     def calls_one(text: str) -> bool:
@@ -87,8 +103,11 @@ def formulas_calling(document: Any, functions: Collection[str]) -> Iterator[InNa
             if calls_one(name.Content):
                 yield InName(name.Content, sheet, name)
     for sheet in sheets:
+        for condition, part in _conditions(sheet):
+            if calls_one(text := getattr(condition, part)):
+                yield InFormat(_translated(document, text, to_user=False), sheet, document, condition, part)
         in_arrays: set[tuple[int, int]] = set()
-        for block in sheet.queryContentCells(FORMULA_CELLS):
+        for block in sheet.queryContentCells(_FORMULA_CELLS):
             texts = [text for row in block.FormulaArray for text in row]
             ours = set(filter(calls_one, set(texts)))
             for position, text in zip(_positions(block.RangeAddress), texts) if ours else ():
@@ -116,7 +135,7 @@ def unnoticed(document: Any) -> Iterator[None]:
         document.setModified(was_modified)
 
 
-def enter_all(document: Any, entries: list[tuple[InName | InCells, str]]) -> None:
+def enter_all(document: Any, entries: list[tuple[Formula, str]]) -> None:
     """Enters each text in its formula's place, and then calculates the document once."""
     automatic = document.isAutomaticCalculationEnabled()
     with unnoticed(document):
@@ -127,6 +146,24 @@ def enter_all(document: Any, entries: list[tuple[InName | InCells, str]]) -> Non
             document.calculateAll()
         finally:
             document.enableAutomaticCalculation(automatic)
+
+
+def _conditions(sheet: Any) -> Iterator[tuple[Any, str]]:
+    """Each condition of the sheet's conditional formats, with each of its properties that is a formula."""
+    for rules in sheet.ConditionalFormats.ConditionalFormats:
+        for rule in map(rules.getByIndex, range(rules.Count)):
+            if rule is not None and rule.Type == _CONDITION:
+                yield rule, "Formula1"
+                yield rule, "Formula2"
+
+
+def _translated(document: Any, text: str, *, to_user: bool) -> str:
+    """Between the user's names and separators, and those in which a cell gives its formula."""
+    users, cells = (document.createInstance("com.sun.star.sheet.FormulaParser") for _ in range(2))
+    cells.CompileEnglish = cells.CompileFAP = True
+    reader, writer = (cells, users) if to_user else (users, cells)
+    origin = document.Sheets[0].getCellByPosition(0, 0).CellAddress
+    return str(writer.printFormula(reader.parseFormula(text, origin), origin))
 
 
 def _positions(address: Any) -> Iterator[tuple[int, int]]:

@@ -10,11 +10,10 @@ from typing import Any
 
 from com.sun.star.uno import RuntimeException
 
-from .arguments import arguments_at, comparable, respelled
-from .formulas import FETCHES, InCells, InName, Ours, formulas_calling
+from .arguments import ADDRESS, arguments_at, comparable, respelled
+from .formulas import FETCHES, Formula, InCells, Ours, formulas_calling
 
-_CELL = re.compile(r"(?P<column>(?:.*\.)?\$?[A-Z]{1,3})\$?(?P<row>\d+)")
-_FIXED = re.compile(r"\$[A-Z]+\$\d+$")
+_FIXED = re.compile(r"(?:[^:]*\.)?\$[A-Z]+\$\d+(?::.*\$[A-Z]+\$\d+)?")
 _SHEET_AND_REST = re.compile(r"(?:\$?(?:'(?P<quoted>(?:[^']|'')*)'|(?P<plain>\w+))\.)?(?P<rest>.*)")
 
 
@@ -32,12 +31,14 @@ class Survey:
         self._meanings: dict[tuple[str, int], Zero] = {}
 
     @cached_property
-    def _formulas(self) -> list[tuple[InName | InCells, _Cells]]:
-        sheets: dict[int, _Cells] = {}
-        return [
-            (each, sheets.setdefault(id(each.sheet), _Cells(self._document, each.sheet)))
-            for each in formulas_calling(self._document, self._ours.functions)
-        ]
+    def _formulas(self) -> list[tuple[Formula, _Cells]]:
+        known: dict[tuple[int, bool], _Cells] = {}
+
+        def cells_of(formula: Formula) -> _Cells:
+            moves = not isinstance(formula, InCells)
+            return known.setdefault((id(formula.sheet), moves), _Cells(self._document, formula.sheet, moves))
+
+        return [(each, cells_of(each)) for each in formulas_calling(self._document, self._ours.functions)]
 
     def meaning(self, function: str, position: int) -> Zero:
         if (function, position) not in self._meanings:
@@ -57,7 +58,7 @@ class Survey:
             self._meanings[function, position] = meaning
         return self._meanings[function, position]
 
-    def entries(self, slots: list[tuple[str, int]]) -> list[tuple[InName | InCells, str]]:
+    def entries(self, slots: list[tuple[str, int]]) -> list[tuple[Formula, str]]:
         """Each formula that needs respelling, for a blank at those positions or for its text, and how."""
         entries = []
         for formula, cells in self._formulas:
@@ -76,14 +77,17 @@ class Survey:
 
 
 class _Cells:
-    """The places that one sheet's formulas name; see `arguments.Cells`."""
+    """The places that one sheet's formulas name; see `arguments.Cells`.
 
-    def __init__(self, document: Any, sheet: Any) -> None:
-        self._document, self._sheet = document, sheet
+    A formula in a name or a format `moves`: its relative addresses differ for each cell that uses it.
+    """
+
+    def __init__(self, document: Any, sheet: Any, moves: bool) -> None:
+        self._document, self._sheet, self._moves = document, sheet, moves
         self._gaps: dict[str, list[int]] = {}
 
-    def is_blank(self, place: str) -> bool:
-        cell = _CELL.fullmatch(place)
+    def is_blank(self, place: str) -> bool | None:
+        cell = None if self._moves else ADDRESS.fullmatch(place)
         if cell and cell["column"] not in self._gaps:
             top = self._range(cell["column"] + "1")
             if top is not None:  # a column at once, as a formula is often filled down one
@@ -92,11 +96,11 @@ class _Cells:
         if cell and cell["column"] in self._gaps:
             return bisect.bisect(self._gaps[cell["column"]], int(cell["row"]) - 1) % 2 == 1
         cells = self._range(place)
-        return hasattr(cells, "CellAddress") and self.has_blank(place)
+        return None if cells is None else hasattr(cells, "CellAddress") and self.may_hold_a_blank(place)
 
-    def has_blank(self, place: str) -> bool:
+    def may_hold_a_blank(self, place: str) -> bool:
         cells = self._range(place)
-        return cells is not None and cells.queryEmptyCells().Count > 0
+        return cells is None or cells.queryEmptyCells().Count > 0
 
     def may_be_zero(self, place: str) -> bool:
         cells = self._range(place)
@@ -109,7 +113,9 @@ class _Cells:
         for names in (self._sheet.NamedRanges, self._document.NamedRanges):
             if names.hasByName(place):
                 name = names.getByName(place)
-                return name.ReferredCells if _FIXED.search(name.Content) else None
+                return name.ReferredCells if _FIXED.fullmatch(name.Content) else None
+        if self._moves and not _FIXED.fullmatch(place):
+            return None
         parts = _SHEET_AND_REST.fullmatch(place)
         assert parts
         title = parts["plain"] or (parts["quoted"] or "").replace("''", "'")
