@@ -6,40 +6,36 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.headings import are_complements, counts_the_rest, headed_as_arms, name_words, word_set
 from xlbayes_reports.reducing import Roles
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import MISSING, is_word
 from xlbayes_workbooks.errors import InputError
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_GROUPS = _words(
+_GROUPS = word_set(
     "variant variation version arm group treatment bucket plant unit item name product sku player"
 )
-_PERHAPS_GROUPS = _words("cohort condition cell gruppe groupe grupo gruppo variante")
-_OUTCOMES = _words(
+_PERHAPS_GROUPS = word_set("cohort condition cell gruppe groupe grupo gruppo variante")
+_OUTCOMES = word_set(
     "conversion conversions converted incident successes success clicks failures events incidents count "
     "outcome value response result heads hits wins signups purchases orders defects rating stars score mean "
     "average avg"
 )
-_TRIALS = _words(
+_TRIALS = word_set(
     "n size trials visitors users visits sessions impressions views attempts tosses flips sent reviews"
 )
-_EXPOSURES = _words("exposure hours days months years miles km cycles demands service time")
-_NOT_SIZES = _words("downtime down repair outage cost")
-_FREQUENCIES = _words("freq frequency")
-_TALLIES = _FREQUENCIES | _words("count cnt")
-_SCORES = _words("rating ratings stars score mean avg average")
-_SHARES = _words("rate pct percent percentage share proportion ctr cvr")
-_AMOUNTS = _words("num number total count people")
-_QUALIFIERS = _words("id no number test ab exp experiment")
+_EXPOSURES = word_set("exposure hours days months years miles km cycles demands service time")
+_NOT_SIZES = word_set("downtime down repair outage cost")
+_FREQUENCIES = word_set("freq frequency")
+_TALLIES = _FREQUENCIES | word_set("count cnt")
+_SCORES = word_set("rating ratings stars score mean avg average")
+_SHARES = word_set("rate pct percent percentage share proportion ctr cvr")
+_AMOUNTS = word_set("num number total count people")
+_QUALIFIERS = word_set("id no number test ab exp experiment")
 _USER_ID = re.compile(r"(user|customer|visitor)[ _]?id|user|uuid", re.IGNORECASE)
-_SPREADS = _words("sd std stdev stddev")
-_BOOKKEEPING = _words("id uid userid uuid rownames row index date day week month year period timestamp")
+_SPREADS = word_set("sd std stdev stddev")
+_BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
 
 
 @dataclass(frozen=True)
@@ -51,9 +47,10 @@ class Needs:
     takes_averages: bool = False
     takes_yes_no: bool = False
 
-
-def name_words(column: FileColumn) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold()))
+    @property
+    def lists_items(self) -> bool:
+        """Whether its groups are many, each perhaps in one row, and not the few arms of a comparison."""
+        return self.most_groups > 10
 
 
 class SizeNotObvious(InputError):
@@ -76,6 +73,8 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
         )
     free = [column for column in table.columns if column not in (*named, *taken) and column.kind != "empty"]
     if group is None and needs.most_groups > 1:
+        if not needs.lists_items:
+            _refuse_arms_side_by_side(table, free, value)
         group = _group(table, free, needs)
     numbers = [
         each for each in free if each.kind == "values" and each is not group and not is_bookkeeping(each)
@@ -83,28 +82,56 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
     if sd is None and needs.takes_averages and request.outcome != "yes/no":
         sd = only([each for each in numbers if name_words(each) & _SPREADS])
     numbers = [each for each in numbers if each is not sd]
-    sizes = [each for each in numbers if _is_size(each)]
-    outcome = value or _value(table, [each for each in numbers if each not in sizes], sizes)
+    value = value or _value(table, numbers)
+    may_be_share = needs.takes_yes_no and request.outcome in (None, "yes/no") and not sd
     if size is None:
-        spare = [each for each in numbers if each is not outcome]
-        size = _size(table, outcome, spare, request, needs)
-        if size == 1.0 and any(_may_be_size(table, each, outcome, group) for each in spare):
+        spare = [each for each in numbers if each is not value]
+        rest = only([each for each in spare if are_complements(each, value)]) if may_be_share else None
+        size = _size(table, value, [each for each in spare if each is not rest], request, needs)
+        if size == 1.0 and rest and not _has_ids(table) and not (_is_two_way(value) and _is_two_way(rest)):
+            if len(spare) > 1:  # as draws beside wins and losses
+                raise _size_not_obvious(table)
+            size = rest
+        if size == 1.0 and any(_may_be_size(table, each, value, group) for each in spare):
             raise _size_not_obvious(table)
     if sd and size == 1.0:
         if request.sd:
             raise InputError("--sd goes with rows that are totals or means: give their sizes with --size.")
         sd = None
-    is_mean = sd is not None and request.outcome != "counts"
     is_frequency = (
         needs.takes_yes_no
         and request.outcome != "counts"
         and isinstance(size, FileColumn)
         and not is_exposure(size)
-        and (_has_words(outcome) or (_is_two_way(outcome) and name_words(size) <= _FREQUENCIES))
+        and (_has_words(value) or (_is_two_way(value) and name_words(size) <= _FREQUENCIES))
     )
-    roles = Roles(group, outcome, size, sd, is_mean, request.decimal_mark, is_frequency)
+    roles = Roles(
+        group,
+        value,
+        size,
+        sd,
+        value_is_mean=sd is not None and request.outcome != "counts",
+        decimal_mark=request.decimal_mark,
+        size_is_frequency=is_frequency,
+        size_is_rest=may_be_share and isinstance(size, FileColumn) and are_complements(size, value),
+    )
     _refuse_misreadings(roles, request)
     return roles
+
+
+def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: FileColumn | None) -> None:
+    """Unless some other column names the groups, or the two only mark each row's arm with a 1 and a 0."""
+    if not (arms := headed_as_arms(table.columns)):
+        return
+    others = [each for each in free if each not in arms]
+    if any(name_words(each) & _GROUPS or each.kind == "text" for each in others):
+        return
+    outcomes = [each for each in (*others, value) if each and each not in arms and not is_bookkeeping(each)]
+    if not (outcomes and all(map(_is_two_way, arms))):
+        raise InputError(
+            f"{arms[0].name} and {arms[1].name} look like two arms side by side. Put one arm's rows below "
+            "the other's, with a column that names the arm. If they are not arms, give --group."
+        )
 
 
 def _refuse_misreadings(roles: Roles, request: Request) -> None:
@@ -184,7 +211,7 @@ def named_size(table: Table, name: str | None) -> FileColumn | float | None:
 
 def _group(table: Table, free: Sequence[FileColumn], needs: Needs) -> FileColumn | None:
     # Where each row is a unit or an item, its ID is its name; in an experiment an ID is a user's.
-    takes_ids = needs.most_groups > 10
+    takes_ids = needs.lists_items
     texts = [each for each in free if each.kind == "text" and (takes_ids or not is_bookkeeping(each))]
     hinted = [
         each
@@ -206,7 +233,10 @@ def _has_words(column: FileColumn | float) -> bool:
     return isinstance(column, FileColumn) and any(is_word(plain(text)) for text in column.sample)
 
 
-def _value(table: Table, others: Sequence[FileColumn], sizes: Sequence[FileColumn]) -> FileColumn:
+def _value(table: Table, numbers: Sequence[FileColumn]) -> FileColumn:
+    numbers = [each for each in numbers if not any(counts_the_rest(each, other) for other in numbers)]
+    sizes = [each for each in numbers if _is_size(each)]
+    others = [each for each in numbers if each not in sizes]
     hinted = [each for each in others if name_words(each) & _OUTCOMES]
     counts = [each for each in hinted if not _is_share(each)] if sizes else []
     if value := only(others) or only(hinted) or only(counts):

@@ -85,16 +85,16 @@ def _source(roles: Roles, totals: Totals, remarks: Sequence[str]) -> list[str]:
     parts = [f"From {_rows(totals.used)}"]
     if isinstance(roles.value, FileColumn):
         parts.append(f"of {spoken(roles.value, 'outcomes')}")
-    if roles.size != 1:
-        parts.append(
-            f"in {spoken(roles.size, 'sizes')}"
-            if isinstance(roles.size, FileColumn)
-            else f"in {roles.size:g} each"
-        )
+    if roles.size_is_rest:
+        parts.append(f"and {spoken(roles.size, 'failures')}, which together are the trials,")
+    elif isinstance(roles.size, FileColumn):
+        parts.append(f"in {spoken(roles.size, 'sizes')}")
+    elif roles.size != 1:
+        parts.append(f"in {roles.size:g} each")
     if roles.group:
         parts.append(f"by {spoken(roles.group, 'group')}")
     left_out = [f"Left out: {_rows(totals.left_out)} with no outcome."] if totals.left_out else []
-    return [" ".join(parts) + ".", *left_out, *remarks, *totals.remarks]
+    return [" ".join(parts).removesuffix(",") + ".", *left_out, *remarks, *totals.remarks]
 
 
 def _brief(sentences: Sequence[str]) -> str:
@@ -115,14 +115,12 @@ def _record(
     for sentence in sentences:
         sheet.note(sentence, look=style.PLAIN)
     sheet.row += 1
+    size = spoken(roles.size, "unnamed") if isinstance(roles.size, FileColumn) else roles.size
+    outcome = spoken(roles.value, "one for each row")
     for name, label, value in (
         ("group_column", "Groups", spoken(roles.group, "unnamed") if roles.group else "none"),
-        ("outcome_column", "Outcome", spoken(roles.value, "one for each row")),
-        (
-            "size_column",
-            "Trials or exposure",
-            spoken(roles.size, "unnamed") if isinstance(roles.size, FileColumn) else roles.size,
-        ),
+        ("outcome_column", "Outcome", outcome),
+        ("size_column", "Trials or exposure", f"{outcome} and {size}" if roles.size_is_rest else size),
         ("rows_used", "Rows used", totals.used),
         ("rows_left_out", "Rows left out, with an empty or NA outcome", totals.left_out),
         ("total_rows_skipped", "Rows skipped as the total of the others", totals.total_rows),

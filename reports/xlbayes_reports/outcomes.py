@@ -2,9 +2,13 @@
 
 import math
 
-from xlbayes_reports.columns import is_exposure, name_words
+import numpy as np
+
+from xlbayes_reports.columns import is_exposure
 from xlbayes_reports.files import FileColumn
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Group, Roles, Totals
+from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.reducing.measures import Trait
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates._groups import Outcome, Tally
@@ -58,7 +62,7 @@ def settle_outcome(totals: Totals, roles: Roles, asked: Outcome | None) -> Outco
     outcome = asked or _likely_outcome(totals, roles)
     if outcome == "averages" and has_sizes:
         raise InputError("Averages of several observations need their SD as well: name its column with --sd.")
-    if asked is None and has_sizes and "negative" not in totals.first:
+    if asked is None and has_sizes and not roles.size_is_rest and "negative" not in totals.first:
         other = "--sd for averages" if "fraction" in totals.first else "--outcome counts"
         require(outcome, totals, f": correct it, or give {other}")
     require(outcome, totals)
@@ -67,7 +71,7 @@ def settle_outcome(totals: Totals, roles: Roles, asked: Outcome | None) -> Outco
 
 def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
     traits = totals.first.keys() - {"zero", "two"}
-    if totals.has_words:
+    if totals.has_words or roles.size_is_rest:
         return "yes/no"
     if roles.size != 1:
         # One slip must not turn successes into counts.
@@ -86,7 +90,7 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
     if traits & {"negative", "fraction"}:
         return "averages"
     # Scores and ratings are whole numbers too, but keep away from 0 or vary less than counts can.
-    is_score = "zero" not in totals.first or dispersion(totals, roles) < 1
+    is_score = "zero" not in totals.first or variance_over_poisson(totals, roles) < 1
     return "averages" if is_score and pooled_sd(totals, roles) else "counts"
 
 
@@ -109,7 +113,15 @@ def pooled_sd(totals: Totals, roles: Roles) -> float | None:
     return math.sqrt(math.fsum(group.scatter for group in totals.groups) / degrees) if degrees else None
 
 
-def dispersion(totals: Totals, roles: Roles) -> float:
+def dispersion_of_totals(totals: Totals, outcome: Outcome) -> float | None:
+    """How many times the variance of chance a group's rows of totals have, where they can show that."""
+    if totals.sizes is None or totals.roles.size_is_frequency:
+        return None
+    rows = totals.frame[totals.labels], totals.values.astype(np.float64), totals.sizes
+    return dispersion(*rows, are_trials=outcome == "yes/no")
+
+
+def variance_over_poisson(totals: Totals, roles: Roles) -> float:
     """How many times a Poisson's variance the rows of a group have, or 1 unless that is clearly otherwise."""
     groups = [group for group in totals.groups if group.total > 0 and freedom(group, roles)]
     degrees = math.fsum(freedom(group, roles) for group in groups)

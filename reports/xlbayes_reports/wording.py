@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.reducing import Roles
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.labels import exact_key, label_key
 from xlbayes_workbooks.errors import InputError
@@ -25,6 +27,13 @@ def spoken(column: FileColumn | float, otherwise: str) -> str:
     """A column's name as a sentence has it, however the file capitalises it."""
     is_named = isinstance(column, FileColumn) and column.name != f"column {column.position + 1}"
     return column.name.lower()[:40] if isinstance(column, FileColumn) and is_named else otherwise
+
+
+def trials_of(roles: Roles) -> FileColumn | float:
+    """The size, for a sentence to name. Wins beside losses are out of trials, and not out of losses."""
+    if roles.size_is_rest and isinstance(roles.size, FileColumn):
+        return replace(roles.size, name="trials")
+    return roles.size
 
 
 def plural(column: FileColumn | float, otherwise: str) -> str:

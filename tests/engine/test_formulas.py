@@ -13,6 +13,7 @@ from support.books import FIRST_SHEET, parts_of, stored, with_rows, workbook
 from xlbayes_engine.builtins import BUILTINS
 from xlbayes_engine.values import cells_of
 from xlbayes_udfs.cells import CellError
+from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.recalc import compute, evaluate
 
 NA = CellError("#N/A")
@@ -34,6 +35,16 @@ def test_formulas_are_computed_in_whatever_order_they_need():
 def test_a_long_chain_runs_in_either_direction(step, seed, end):
     cells = {f"A{row}": f"=A{row + step}+1" for row in range(1, 5001)} | {f"A{seed}": 1}
     assert compute(workbook(cells)).evaluate(f"A{end}") == 5000
+
+
+def test_an_address_with_no_sheet_is_on_its_own_formulas():
+    computed = compute(workbook({"A1": 1, "B1": "=$A$1"}, Other={"A1": 2, "B1": "=$A$1"}))
+    assert [computed.evaluate(cell) for cell in ("B1", "Other!B1")] == [1, 2]
+
+
+def test_a_text_too_long_for_a_name_is_refused():
+    with pytest.raises(InputError, match="too long for label"):
+        compute(workbook({"A1": "=label"}, {"label": '"short"'}), {"label": "x" * 256})
 
 
 def test_a_sheets_own_name_hides_the_workbooks():

@@ -74,6 +74,13 @@ def test_conditional_totals_are_those_of_a_scan(seed, start, end):
     ]
 
 
+@pytest.mark.parametrize("sign", ["<", "<=", ">", ">="])
+def test_a_bound_takes_in_its_ties_or_leaves_them_out(sign):
+    rows = table(ROWS)
+    expected = [sum(SIGNS[sign](row[2], own[2]) for row in rows) for own in rows]
+    assert results(rows, f'COUNTIF(C:C,"{sign}"&C{{r}})') == expected
+
+
 def test_an_error_spoils_only_the_totals_that_take_it_in():
     rows = [["a", 0, n, "=1/0" if n == 90 else 1] for n in range(1, ROWS + 1)]
     expected = [n if n < 90 else CellError("#DIV/0!") for n in range(1, ROWS + 1)]

@@ -306,6 +306,59 @@ def test_a_file_that_could_be_misread_stops(run, template, content, options, mes
     assert message in result.stderr
 
 
+@pytest.mark.parametrize("template", ["ab-test", "ranking"])
+@pytest.mark.parametrize(
+    ("heading", "options"),
+    [
+        ("successes,failures", ()),
+        ("conversions,non_converting_users", ()),
+        ("Up votes,Down votes", ("--value", "up votes")),
+        ("failed,passed", ("--value", "failed", "--size", "passed", "--best", "lowest")),
+    ],
+)
+def test_successes_beside_failures_are_out_of_both(report, template, heading, options):
+    result = report(template, table(f"arm,{heading}", [("A", 100, 900), ("B", 700, 300)]), *options)
+    assert [each["n"] for each in result["groups"]] == [1000, 1000]
+    assert sorted(each["mean"] for each in result["groups"]) == pytest.approx([0.1, 0.7], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("template", "content", "options", "message"),
+    [
+        ("ab-test", "control,treatment\n1,0\n0,1\n1,1\n0,0\n", (), "two arms side by side"),
+        ("birth-rates", "day,A_events,B_events\n1,4,5\n2,7,3\n", (), "two arms side by side"),
+        ("ranking", table("team,wins,draws,losses", [(t, 5, 3, 2.0) for t in "aabb"]), (), "--size"),
+        ("reliability", "unit,failed,passed\na,4,60\nb,5,50\n", (), "must count them all"),
+        (
+            "ab-test",
+            "arm,wins,losses,x\nA,5,4,1\nB,6,3,2\n",
+            ("--size", "losses", "--value", "wins", "--value", "x"),
+            "all the trials",
+        ),
+    ],
+)
+def test_columns_that_are_parts_of_one_whole_are_not_misread(run, template, content, options, message):
+    result = run(template, content, *options)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_arms_may_be_marked_by_a_column_each(report):
+    rows = [(n % 2, 1 - n % 2, int(n % 3 == 0)) for n in range(60)]
+    assert [
+        each["n"] for each in report("ab-test", table("treatment,control,converted", rows))["groups"]
+    ] == [
+        30,
+        30,
+    ]
+
+
+@pytest.mark.parametrize(("swing", "passes"), [(3, True), (30, False)])
+def test_batches_of_tosses_must_share_one_chance(report, swing, passes):
+    rows = [(250 + swing * (-1) ** batch, 500) for batch in range(12)]
+    assert report("coin", table("heads,tosses", rows))["checks_pass"] is passes
+
+
 def test_a_total_under_a_longer_name_is_not_a_group(report):
     result = report("reliability", "unit,failures,hours\nA,5,1000\nB,7,1000\nFleet total,12,2000\n")
     assert [group["name"] for group in result["groups"]] == ["A", "B"]

@@ -7,7 +7,7 @@ from xlbayes_reports.columns import Needs
 from xlbayes_reports.filling import Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, with_source
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import plural, spoken
+from xlbayes_reports.wording import plural, spoken, trials_of
 from xlbayes_workbooks.templates import coin
 
 
@@ -16,10 +16,17 @@ def _fill(request: Request) -> Filled:
     outcomes.refuse_frequencies(totals, roles)
     outcomes.require("yes/no", totals)
     (tosses,) = totals.groups
-    names = plural(roles.value, "successes"), plural(roles.size, "trials")
+    names = plural(roles.value, "successes"), plural(trials_of(roles), "trials")
     if re.search("coin|toss|flip|head", spoken(roles.value, "")):
         names = "heads", "tosses"
-    return with_source(coin.build((tosses.total, tosses.size), names), totals, roles)
+    book = coin.build((tosses.total, tosses.size), names)
+    if (times := outcomes.dispersion_of_totals(totals, "yes/no") or 1) > 1:
+        remedy = (
+            f"The rows vary {times:,.1f} times as much as one chance allows, so there is no single chance. "
+            "Compare them with the ranking report."
+        )
+        book.assumption("rows that share one chance", "FALSE", remedy)
+    return with_source(book, totals, roles)
 
 
 _GROUPS = listing(name="outcome_column", n="tosses_used", mean="mean", low="low", high="high")

@@ -35,6 +35,7 @@ class Roles:
     value_is_mean: bool = False
     decimal_mark: str | None = None
     size_is_frequency: bool = False  # how many times the row's yes or no occurred
+    size_is_rest: bool = False  # the trials that were not successes, to which those are added
     yes: str | None = None  # the value that means yes, where all others mean no
 
 
@@ -80,6 +81,8 @@ class Observations:
             self.sizes = sizes = frame[measure.size].astype(np.float64, copy=False)
             frame.refuse(np.isnan(sizes), roles.size, "beside an outcome: fill it in, or empty the outcome")
             frame.refuse(sizes < 0, roles.size, "which cannot be negative")
+            if roles.size_is_rest:
+                self.sizes = sizes = sizes + self.written
             if roles.size_is_frequency:
                 frame.refuse(~np.isin(self.written, (0, 1)), roles.value, "where a yes or a no belongs")
                 self.written = self.written * sizes

@@ -8,11 +8,11 @@ import re
 
 import numpy as np
 
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test.hints import names_places
 from xlbayes_reports.fillers.ab_test.pairing import split_varies
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.sums import Floats, Mask, ratio, sums_by
 
 _NUMBERED = re.compile(r"\D*(\d{1,6})")

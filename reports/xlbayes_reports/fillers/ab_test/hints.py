@@ -2,8 +2,8 @@
 
 import re
 
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.files import FileColumn
+from xlbayes_reports.headings import name_words
 from xlbayes_udfs.cells.numbers import plain, readings
 
 _PERSON = re.compile(

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from xlbayes_reports import outcomes
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.fillers.ab_test.export import Export
 from xlbayes_reports.fillers.ab_test.plan import Asked
 from xlbayes_reports.fillers.ab_test.rows import numbers
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Totals
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates._groups import Outcome
@@ -25,7 +25,7 @@ def settle_kind(export: Export, metric: Asked, rows: Totals) -> Outcome:
         raise InputError("Each arm has one row, so these look like totals: name their sizes with --size.")
     if roles.yes is not None and not rows.ones:
         raise InputError(f'No row has "{roles.yes}" for {metric.value.name}.')
-    if roles.value_is_mean or rows.sizes is None:
+    if roles.value_is_mean or roles.size_is_rest or rows.sizes is None:
         _refuse_codes(metric, rows, asked)
         return outcomes.settle_outcome(rows, roles, asked)
     squares = export.plan.squares_of(metric.value)

@@ -13,7 +13,7 @@ from xlbayes_reports.fillers.ab_test.plan import Asked, Cap
 from xlbayes_reports.fillers.ab_test.rows import moments_of_rows
 from xlbayes_reports.fillers.ab_test.sample import Sample
 from xlbayes_reports.reducing import Totals
-from xlbayes_reports.wording import is_unwanted, spoken
+from xlbayes_reports.wording import is_unwanted, spoken, trials_of
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates._groups import Best, Outcome
 from xlbayes_workbooks.templates.ab_test.experiment import Extreme, Metric, Total
@@ -48,7 +48,7 @@ def reduce_metric(export: Export, cells: Cells, asked: Asked, cap: Cap | None) -
         _totals(export, cells, asked, units, outcome),
         _best(export, asked),
         asked.guardrail,
-        spoken(asked.roles.size, "rows") if has_sizes else None,
+        spoken(trials_of(asked.roles), "rows") if has_sizes else None,
         _extremes(export, cells, units) if outcome != "yes/no" or has_sizes else (),
     )
     return Reduced(metric, units.remarks, moments.units is None)

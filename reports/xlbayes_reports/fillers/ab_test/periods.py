@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test.hints import names_places
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.frame import Frame, Reader
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.readers import distinct, recoded

@@ -125,6 +125,10 @@ class Plan:
                 f"--sd describes one metric. For {value.name} as well, give sums and sums of squares: "
                 "see Totals from a warehouse, in the manual."
             )
+        if primary.roles.size_is_rest:
+            raise InputError(
+                f"For {value.name} as well, the file needs a column of all the trials: name that with --size."
+            )
         roles = replace(primary.roles, value=value, size=1.0 if value is size else size, yes=yes)
         return self._asked(roles, over)
 

@@ -10,6 +10,7 @@ from xlbayes_reports.files import FileColumn, open_table
 from xlbayes_reports.fillers.ab_test.cells import Cells
 from xlbayes_reports.fillers.ab_test.export import Export, read_export
 from xlbayes_reports.fillers.ab_test.hints import noun_for
+from xlbayes_reports.fillers.ab_test.leaks import refuse_leaks
 from xlbayes_reports.fillers.ab_test.metrics import Reduced, reduce_metric
 from xlbayes_reports.fillers.ab_test.pairing import split_varies
 from xlbayes_reports.fillers.ab_test.plan import Plan
@@ -18,7 +19,7 @@ from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.readers import is_missing
 from xlbayes_reports.reducing.sums import Floats
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import choose_control, doubts_of_direction, one_of, spoken
+from xlbayes_reports.wording import choose_control, doubts_of_direction, one_of, spoken, trials_of
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.ab_test.experiment import Assumption, Experiment, Metric
 
@@ -43,6 +44,8 @@ def read_experiment(request: Request) -> Read:
     metrics, noun = [each.metric for each in reduced], _noun(export, reduced[0])
     if plan.cap and all(metric.outcome == "yes/no" for metric in metrics):
         raise InputError("--cap limits amounts and counts, but every metric is yes/no: leave it out.")
+    for metric in metrics:
+        refuse_leaks(metric, plan.covariates, export.periods.column if export.periods else None)
     experiment = Experiment(
         metrics,
         export.arm_names,
@@ -67,7 +70,7 @@ def _noun(export: Export, primary: Reduced) -> str:
         return noun_for(export.unit.column)
     if primary.counts_rows:
         return "user" if has_spread and primary.metric.size_name is None else "row"
-    column = asked.count if asked.count and has_spread else asked.roles.size
+    column = asked.count if asked.count and has_spread else trials_of(asked.roles)
     return one_of(column) if isinstance(column, FileColumn) and column.name.lower().endswith("s") else "user"
 
 

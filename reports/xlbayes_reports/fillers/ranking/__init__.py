@@ -10,7 +10,6 @@ from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, table_for, with_source
 from xlbayes_reports.reducing import Totals
-from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
 from xlbayes_workbooks.errors import InputError
@@ -71,19 +70,14 @@ def _outcome(totals: Totals, request: Request, *, is_rating: bool) -> tuple[Outc
     outcome = outcomes.settle_outcome(totals, roles, request.outcome or ("averages" if is_rating else None))
     remark, times = f"The outcome is read as {outcome}.", None
     if outcome == "counts" and (totals.sizes is None or roles.sd):
-        if (spread := outcomes.dispersion(totals, roles)) > 1:
+        if (spread := outcomes.variance_over_poisson(totals, roles)) > 1:
             remark = (
                 f"The counts vary {spread:,.1f} times as much as Poisson counts, so are read as averages."
             )
             return "averages", None, remark
         times = 1.0 if outcomes.pooled_sd(totals, roles) else None
-    elif outcome != "averages" and totals.sizes is not None and not roles.size_is_frequency:
-        rows = totals.frame[totals.labels], totals.values.astype(np.float64), totals.sizes
-        times = dispersion(*rows, are_trials=outcome == "yes/no")
-        if times and times > 1:
-            remark += (
-                f" Its rows vary {times:,.1f} times as much as chance allows, which widens the intervals."
-            )
+    elif outcome != "averages" and (times := outcomes.dispersion_of_totals(totals, outcome)) and times > 1:
+        remark += f" Its rows vary {times:,.1f} times as much as chance allows, which widens the intervals."
     return outcome, times, remark
 
 

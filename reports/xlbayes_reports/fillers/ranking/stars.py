@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlbayes_reports.columns import Needs, choose_columns, is_bookkeeping, name_words, only
+from xlbayes_reports.columns import Needs, choose_columns, is_bookkeeping, only
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.grouped import check_enough, rows_and_columns_used
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Roles, Totals, reduce_table
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from xlbayes_reports import outcomes
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.reliability.columns import SURVIVORS, TIME_UNITS, choose_columns
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import rows_and_columns_used, table_for, with_source
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.reducing.sums import Codes, ratio, sums_by
 from xlbayes_reports.reducing.total_rows import EVERYTHING

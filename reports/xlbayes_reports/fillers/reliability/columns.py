@@ -4,52 +4,48 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xlbayes_reports.columns import is_bookkeeping, name_words, named_size, not_obvious, only
+from xlbayes_reports.columns import is_bookkeeping, named_size, not_obvious, only
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.headings import are_complements, name_words, word_set
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.numbers import number_in, plain, readings
 from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, MISSING
 from xlbayes_workbooks.errors import InputError
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-TIME_UNITS = _words(
+TIME_UNITS = word_set(
     "seconds minutes hours hrs days weeks months years miles km kilometres kilometers cycles demands "
     "operations revolutions starts landings stunden heures horas"
 )
-STATUSES = _words("status state event outcome result indicator flag fate censor cens censoring")
-SURVIVORS = _words(
+STATUSES = word_set("status state event outcome result indicator flag fate censor cens censoring")
+SURVIVORS = word_set(
     "censored suspended suspension suspensions running survived survivor survivors surviving alive unfailed "
     "passed pass ok okay good working intact healthy functional operational active runout success "
     "zensiert censuré censurado"
 )
-TESTED = _words("tested inspected sample samples size devices population")
-MODES = _words("mode cause reason")
-_TIMES = TIME_UNITS | _words(
+TESTED = word_set("tested inspected sample samples size devices population")
+MODES = word_set("mode cause reason")
+_TIMES = TIME_UNITS | word_set(
     "time exposure service life lifetime lifespan ttf tbf mileage odometer distance duration"
 )
-_WEAKER_TIMES = _words("age uptime runtime usage"), _words("n size trials attempts visits sessions users")
-_NOT_TIMES = _words("downtime down repair outage cost per rate")
-_FAILURES = _words(
+_WEAKER_TIMES = word_set("age uptime runtime usage"), word_set("n size trials attempts visits sessions users")
+_NOT_TIMES = word_set("downtime down repair outage cost per rate")
+_FAILURES = word_set(
     "failed fail failure failures fails events incidents incident defects faults breakdowns died dead "
     "death deaths"
 )
-_QUANTITIES = TESTED | _words(
+_QUANTITIES = TESTED | word_set(
     "quantity qty count counts frequency freq units n num number pieces parts items pcs anzahl"
 )
-_UNITS = _words(
+_UNITS = word_set(
     "unit id serial sn system engine machine asset equipment vehicle truck bus car pump aircraft plane "
     "turbine compressor generator locomotive device tag"
 )
-_KINDS = _words(
+_KINDS = word_set(
     "type kind group brand make model design version variant supplier vendor manufacturer lot batch material "
     "alloy treatment condition temp temperature voltage stress load level product sku name item plant site"
 )
-_REMARKS = MODES | _words("comment comments note notes description remarks")
-_PERIODS = _words("year quarter month week day date period")
+_REMARKS = MODES | word_set("comment comments note notes description remarks")
+_PERIODS = word_set("year quarter month week day date period")
 
 
 @dataclass(frozen=True)
@@ -103,6 +99,11 @@ def choose_columns(table: Table, request: Request) -> Columns:
     time = time or taken(_unnamed_time(free))
     if time is None:
         raise not_obvious(table, "holds the exposure", "name it with --size, or give a number for every row")
+    if event and isinstance(time, FileColumn) and request.size is None and are_complements(event, time):
+        raise InputError(
+            f"{time.name} looks like the trials with no failure, and the exposure must count them all: add a "
+            "column of the two together, and name it with --size."
+        )
     running = None
     if event and _are_counts(event) and name_words(event) & _FAILURES:
         running = taken(only([each for each in free if name_words(each) & SURVIVORS and _are_counts(each)]))

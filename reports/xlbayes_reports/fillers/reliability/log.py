@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from xlbayes_reports.columns import Needs, name_words
+from xlbayes_reports.columns import Needs
 from xlbayes_reports.files import Table
 from xlbayes_reports.fillers.reliability.columns import STATUSES, SURVIVORS, Columns, names_a_unit
 from xlbayes_reports.fillers.reliability.history import History
 from xlbayes_reports.fillers.reliability.status import Events, named_events, read_events
 from xlbayes_reports.grouped import check_enough
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.frame import Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers

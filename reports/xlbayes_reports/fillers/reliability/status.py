@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbayes_reports.columns import name_words
 from xlbayes_reports.fillers.reliability.columns import MODES, STATUSES, SURVIVORS, TESTED, Columns
+from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.frame import Frame
 from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask

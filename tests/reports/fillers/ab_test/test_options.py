@@ -22,6 +22,7 @@ USERS = {
     "status": _rng.choice(["paid", "free", "trial"], N),
     "answer": _rng.integers(1, 3, N),
 }
+LEAKS = {"paid_on": np.where(USERS["bought"], "2026-03-09", "2026-03-02"), "fee": 3 * USERS["bought"] + 1}
 
 
 def metrics(folder, *names, columns=USERS, **options):
@@ -157,6 +158,24 @@ def test_a_count_weights_each_row(tmp_path):
 def test_a_request_that_cannot_be_met_names_its_remedy(tmp_path, names, options, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, USERS, *names, **options)
+
+
+@pytest.mark.parametrize("names", [["bought"], ["spend", "bought"]])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"date": "paid_on"}, "say --date none"),
+        ({"covariates": ("before", "fee"), "date": "none"}, "from before and fee"),
+    ],
+)
+def test_a_date_or_covariate_that_gives_the_outcome_away_is_refused(tmp_path, names, options, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, USERS | LEAKS, *names, **options)
+
+
+def test_a_metric_that_never_varies_is_not_blamed_on_the_date(tmp_path):
+    columns = {"arm": USERS["arm"], "bought": [0] * N, "date": LEAKS["paid_on"]}
+    assert new_total(metrics(tmp_path, "bought", columns=columns, date="date")[0]).sums[0] == 0
 
 
 @pytest.mark.parametrize(

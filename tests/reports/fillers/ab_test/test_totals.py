@@ -298,7 +298,7 @@ def test_many_summaries_that_nothing_pairs_are_units_themselves(tmp_path, stores
 def test_the_date_of_entry_is_preferred_and_a_stray_blank_goes_last(tmp_path):
     day = np.arange(300) % 3
     columns = {"date": dates(day + 9), "first seen": ["", *dates(day)[1:]], "arm": arms(np.arange(300) % 2)}
-    experiment = read(tmp_path, columns | {"won": day == 1}, "won").experiment
+    experiment = read(tmp_path, columns | {"won": np.arange(300) % 5 == 1}, "won").experiment
     assert experiment.unused == ["date"]
     assert [each.units for each in experiment.metrics[0].totals if each.arm == "old"] == [49, 50, 51]
 

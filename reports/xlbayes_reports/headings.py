@@ -1,0 +1,67 @@
+"""The words in a column's heading, and what two headings say of each other."""
+
+import re
+from collections.abc import Sequence
+
+from xlbayes_reports.files import FileColumn
+
+# What is counted as a success, and beside it the trials that were not.
+_OPPOSITES = (
+    (r"success\w*|succeeded|pass(es|ed)?|ok|good", r"fail(s|ed|ures?)?|bad|defect\w*|reject(s|ed)?"),
+    (r"wins?|won", r"loss(es)?|lost"),
+    (r"yes(es)?", r"no(e?s)?"),
+    (r"heads", r"tails"),
+    (r"hits?|made|makes", r"miss(es|ed)?"),
+    (r"(thumbs )?up(vote)?s?|likes?", r"(thumbs )?down(vote)?s?|dislikes?"),
+    (r"pos(itives?)?", r"neg(atives?)?"),
+    (r"correct|right", r"incorrect|wrong"),
+    (r"surviv\w+|alive", r"died|dead|deaths"),
+    (r"accepted|approved", r"rejected|declined|denied"),
+    (r"retained|stayed|renewed", r"churned|left"),
+    (r"helpful", r"unhelpful"),
+)
+_NEGATION = re.compile(r"\b(?:not|non|no|never|without) ?")
+_OF_A_TALLY = {"n", "num", "number", "of", "count", "total", "users", "visitors", "votes", "reviews"}
+_STEM = 4  # letters, so that "conversions" and "not converted" agree
+_CONTROLS = {"a", "control", "ctrl", "baseline", "original", "placebo", "old", "before"}
+_VARIANTS = {"b", "treatment", "treated", "test", "variant", "variation", "experiment", "new", "after"}
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _words(column: FileColumn) -> list[str]:
+    """In small letters, however they were joined: userID and user_id both give user and id."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+
+
+def name_words(column: FileColumn) -> set[str]:
+    return set(_words(column))
+
+
+def _what_is_counted(column: FileColumn) -> str:
+    return " ".join(word for word in _words(column) if word not in _OF_A_TALLY)
+
+
+def counts_the_rest(column: FileColumn, successes: FileColumn) -> bool:
+    """Whether it is headed as the trials that were not `successes`, as losses are beside wins."""
+    own, theirs = _what_is_counted(column), _what_is_counted(successes)
+    if any(re.fullmatch(good, theirs) and re.fullmatch(bad, own) for good, bad in _OPPOSITES):
+        return True
+    negation = _NEGATION.search(own)
+    return bool(negation and len(theirs) >= _STEM and own[negation.end() :].startswith(theirs[:_STEM]))
+
+
+def are_complements(first: FileColumn, second: FileColumn) -> bool:
+    return counts_the_rest(first, second) or counts_the_rest(second, first)
+
+
+def headed_as_arms(columns: Sequence[FileColumn]) -> list[FileColumn]:
+    """Two columns that look like one figure for two arms: control and treatment, or A_clicks and B_clicks."""
+    values = [each for each in columns if each.kind == "values"]
+    for control in (each for each in values if name_words(each) & _CONTROLS):
+        for variant in (each for each in values if name_words(each) & _VARIANTS):
+            if name_words(control) - _CONTROLS == name_words(variant) - _VARIANTS:
+                return [control, variant]
+    return []
