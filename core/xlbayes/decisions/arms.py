@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlbayes.arrays import Array, some, take
+from xlbayes.arrays import Array, every, some, take
 from xlbayes.distribution import Distribution
 from xlbayes.families import Beta
 from xlbayes.numerics.point import Point
@@ -58,17 +58,21 @@ class Arms(NamedTuple):
             means = np.where(near_one, -complements, means)
         return abs(means - (means.min if self.lowest else means.max)(axis=1, keepdims=True))
 
-    def log_regret(self, point: Point, chosen: Array) -> tuple[Array, Array]:
+    def log_regret(self, point: Point, chosen: Array, is_grid: bool = False) -> tuple[Array, Array]:
         """The log chances that a place beats the chosen arm, and that some other arm beats that place.
 
-        Their product, integrated over all places, is the chosen arm's expected loss.
+        Their product, integrated over all places, is the chosen arm's expected loss. `is_grid` says
+        that the places span all that matters, in order, and that the arms' tails are right to the last bit.
         """
-        unbeaten = np.log1p(-np.minimum(self.better_than(point), 1))
-        unbeaten[np.arange(self.rows), chosen] = 0
-        beaten = np.empty(point.shape)
-        for rows, arms in self.members(np.arange(self.rows), chosen):
-            beaten[rows] = take(arms, (..., None)).tail(take(point, rows), self.lowest)
-        return np.log(beaten), np.log(-np.expm1(unbeaten.sum(axis=1)))
+        own = np.arange(self.rows), chosen
+        unbeaten = np.log1p(-np.minimum(self.better_than(point), 1.0))
+        log_beaten = unbeaten[own]
+        unbeaten[own] = 0.0
+        log_outdone = np.log(-np.expm1(unbeaten.sum(axis=1)))
+        if not (is_grid and _outweighs_rounding(np.exp(log_beaten + log_outdone), point.x)):
+            for rows, arms in self.members(*own):
+                log_beaten[rows] = np.log(take(arms, (..., None)).tail(take(point, rows), self.lowest))
+        return log_beaten, log_outdone
 
     def members(self, rows: Array, columns: Array) -> Iterator[tuple[Array, Distribution]]:
         """Some arms, kind by kind: a mask of those of that kind, and them as one flat distribution."""
@@ -77,6 +81,11 @@ class Arms(NamedTuple):
             if some(mine := (columns >= start) & (columns < start + width)):
                 yield mine, take(group, (rows[mine], columns[mine] - start))
             start += width
+
+
+def _outweighs_rounding(integrand: Array, x: Array) -> bool:
+    """Whether 1 less the other tail will do: its error of 1e-16 is then under 1e-12 of each integral."""
+    return every(np.vecdot(integrand[:, 1:], x[:, 1:] - x[:, :-1]) / (x[:, -1] - x[:, 0]) > 1e-4)
 
 
 def _joined(parts: list[Array], axis: int) -> Array:

@@ -73,7 +73,7 @@ def loss_on_grid(arms: Arms, chosen: Array) -> Array:
     """The expected loss of one arm in each experiment; NaN where the grid cannot vouch for it."""
 
     def integrands(part: Arms, point: Point, rows: Array) -> tuple[Array, Array]:
-        beaten, outdone = part.log_regret(point, chosen[rows])
+        beaten, outdone = part.log_regret(point, chosen[rows], is_grid=True)
         return (beaten + outdone)[:, None], beaten[:, :1]
 
     return _integrate(arms, integrands, chosen)[:, 0]

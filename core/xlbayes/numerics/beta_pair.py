@@ -12,16 +12,16 @@ only by the tilted distribution's mass a whole period away, and by a known term 
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, every, flatten, some, take
+from xlbayes.arrays import Array, choose, every, flatten, some
 from xlbayes.numerics.stirling import deviance, log_peak, product_error
 
 # What the rule leaves out is about exp(-_DEPTH) of the result.
 _DEPTH = 28.0
 _NODE_COUNTS = np.array([10, 11, 13, 16, 20, 25, 32, 48, 64, 128, 256, 512, 1024])
-_MIDPOINTS = np.arange(_NODE_COUNTS[-1]) + 0.5
+# For each count of nodes, what a step of 1 adds to the four arguments.
+_TURNS = [np.outer([1j, -1j, -1j, 1j], np.arange(count) + 0.5) for count in _NODE_COUNTS]
 # Phases are off by 1e-16 of the height, which reaches this for shapes of about 1e15.
 _HIGHEST = 1e8
-_SIGNS = np.array([[1.0], [-1.0], [-1.0], [1.0]])
 _NODES_AT_ONCE = 2048
 # From here on, two terms of Stirling's series are exact to 1e-12.
 _LARGE = 60.0
@@ -87,37 +87,36 @@ def _mean_reciprocal(counts: Array, shift: Array, step: Array, needed: Array) ->
         rows = np.flatnonzero(tiers == tier)
         for start in range(0, rows.size, size := _NODES_AT_ONCE // nodes):
             block = rows[start : start + size]
-            result[block] = _by_rule(counts[block], *take((shift, step), block[:, None]), tier)
+            result[block] = _by_rule(counts[block], shift[block, None], step[block, None, None], tier)
     return result.reshape(shape)
 
 
 def _by_rule(counts: Array, shift: Array, step: Array, tier: Array | int) -> Array:
     """`counts` has the table's four cells along its last axis but one."""
-    heights = step * _MIDPOINTS[: _NODE_COUNTS[tier]]
-    values = np.exp(np.add.reduce(_log_gamma_ratio(counts, _SIGNS * heights[..., None, :]), -2))
-    return np.add.reduce(values / (shift + 1j * heights), -1).real / np.add.reduce(values.real, -1)
+    turns = step * _TURNS[tier]
+    values = np.exp(np.add.reduce(_log_gamma_ratio(counts, turns), -2))
+    return np.add.reduce(values / (shift + turns[..., 0, :]), -1).real / np.add.reduce(values, -1).real
 
 
-def _log_gamma_ratio(n: Array, y: Array) -> Array:
-    """log G(n + iy) - log G(n) - iy (log n - 1). The last term cancels over the table."""
+def _log_gamma_ratio(n: Array, turn: Array) -> Array:
+    """log G(n + turn) - log G(n) - turn (log n - 1). The last term cancels over the table."""
     if every(n >= _LARGE):
-        return _by_stirling(n, y)
+        return _by_stirling(n, turn)
     if every(n < _CANCELLING):
-        return _by_scipy(n, y)
-    logs, small = _by_stirling(n, y), n[..., 0] < _LARGE
-    logs[small] = _by_scipy(n[small], y[small])
+        return _by_scipy(n, turn)
+    logs, small = _by_stirling(n, turn), n[..., 0] < _LARGE
+    logs[small] = _by_scipy(n[small], turn[small])
     return logs
 
 
-def _by_scipy(n: Array, y: Array) -> Array:
-    turn = 1j * y
+def _by_scipy(n: Array, turn: Array) -> Array:
     return special.loggamma(n + turn) - special.gammaln(n) - turn * (np.log(n) - 1.0)
 
 
-def _by_stirling(n: Array, y: Array) -> Array:
+def _by_stirling(n: Array, turn: Array) -> Array:
     """Up to a term in n alone."""
-    slope, z = y / n, n + 1j * y
-    log_ratio = np.empty_like(z)
+    slope, z = turn.imag / n, n + turn
+    log_ratio = np.empty(z.shape, complex)
     log_ratio.real, log_ratio.imag = 0.5 * np.log1p(slope * slope), np.arctan(slope)
     inverse = np.reciprocal(z)
     return (z - 0.5) * log_ratio + inverse * (1 / 12 - inverse * inverse * (1 / 360))

@@ -84,13 +84,10 @@ def _evaluate(table: Array, skew: Array, flatness: Array, variable: Array) -> Ar
 def _sum_rows(table: Array, skew: Array, flatness: Array, variable: Array) -> Array:
     squared = skew * skew
     if skew.size <= _FEW_ROWS:
-        powers = np.array([squared, flatness]).reshape(2, 1, -1) ** np.arange(_POWERS)[:, None]
-        monomials = powers[0].take(_SKEW_SQUARED_INDEX, 0) * powers[1].take(_FLATNESS_INDEX, 0)
-        # Terms spread over the points beforehand make each of Horner's steps several times quicker.
-        terms = table.dot(monomials).reshape(len(table), *skew.shape)
-        return _horner(
-            terms + np.zeros(variable.shape) if skew.ndim == np.ndim(variable) else terms, skew, variable
-        )
+        monomials = squared.reshape(-1, 1) ** _SKEW_SQUARED_POWER * flatness.reshape(-1, 1) ** _FLATNESS_POWER
+        terms = table.dot(monomials.T).reshape(len(table), *skew.shape)
+        terms[::2] *= skew
+        return np.einsum("k...,k...", terms, _powers(variable))
     monomials = np.empty((table.shape[1], *skew.shape))
     monomials[0] = 1.0
     for total in range(1, _POWERS):
@@ -99,6 +96,15 @@ def _sum_rows(table: Array, skew: Array, flatness: Array, variable: Array) -> Ar
         np.multiply(monomials[start - 1], flatness, out=monomials[start + total])
     terms = table.dot(monomials.reshape(len(monomials), -1)).reshape(len(table), *skew.shape)
     return _horner(terms, skew, variable)
+
+
+def _powers(variable: Array) -> Array:
+    """From the power 0 up, along a new first axis. Each step doubles how many are known."""
+    powers = np.empty((_DEGREES, *np.shape(variable)))
+    powers[0], powers[1] = 1.0, variable
+    for known in (1, 2, 4, 8):
+        np.multiply(powers[1 : known + 1], powers[known], out=powers[known + 1 : 2 * known + 1])
+    return powers
 
 
 def _horner(terms: Array, skew: Array, variable: Array) -> Array:

@@ -21,6 +21,8 @@ _INACCURATE = CellError(NUM, "The result cannot be computed accurately; use less
 _TOO_LONG = CellError(
     NUM, f"The result is longer than the {LONGEST_TEXT:,} characters of a cell; use fewer parts."
 )
+# Up to here, cells are quicker one by one.
+_FEW_CELLS = 12
 _LONGEST_NUMBER = len("-1.23456789012345e-308")
 _OVERFLOWED = re.compile(r"\b(?:inf|nan)\b")
 
@@ -82,28 +84,28 @@ def _texts_of(value: Value, size: int) -> list[Any]:
 
 
 def cell_of(value: Any) -> Cell:
-    if isinstance(value, float | int | np.number) and not isinstance(value, bool):
-        return (
-            float(_storable(value))
-            if math.isfinite(value)
-            else _INACCURATE
-            if math.isnan(value)
-            else _TOO_LARGE
-        )
+    if isinstance(value, float):
+        if math.isfinite(value):
+            return float(value) if abs(value) >= sys.float_info.min else 0.0
+        return _INACCURATE if math.isnan(value) else _TOO_LARGE
     if isinstance(value, Value):
         return cast(Cell, _texts_of(value, 1)[0])
-    return "" if value is None else value.item() if isinstance(value, np.generic) else cast(Cell, value)
+    if isinstance(value, np.generic):
+        return cell_of(value.item())
+    return "" if value is None else float(value) if type(value) is int else cast(Cell, value)
 
 
-def _storable(numbers: Any) -> Any:
+def _storable(numbers: Array) -> Array:
     """Spreadsheets have no negative zero, and nothing between zero and the least normal float."""
     return numbers * (abs(numbers) >= sys.float_info.min) + 0.0
 
 
 def table_of(rows: Any) -> Grid:
     """A table from a 2-D array, or from rows of cells, numbers and values."""
-    if isinstance(rows, np.ndarray) and every(np.isfinite(rows)):
-        return cast(Grid, _storable(rows).tolist())
+    if isinstance(rows, np.ndarray):
+        if rows.size > _FEW_CELLS and every(np.isfinite(rows)):
+            return cast(Grid, _storable(rows).tolist())
+        rows = rows.tolist()
     return [[cell if type(cell) is str else cell_of(cell) for cell in row] for row in rows]
 
 
