@@ -1,6 +1,6 @@
 """What a spreadsheet program may ask of xlbayes. Excel's tab and Calc's menu both come here.
 
-A request that cannot be met raises InputError, with a sentence for the user. openpyxl and the formula
+A request that cannot be met raises InputError, with a sentence for the user. The templates and the formula
 engine are imported only where they are needed, so that the first formula does not wait for them.
 """
 
@@ -16,7 +16,7 @@ from xlbayes_udfs.cells import Cell, CellError, Grid
 from xlbayes_workbooks.errors import InputError
 
 if TYPE_CHECKING:
-    from openpyxl import Workbook
+    from xlbayes_engine.xlsx.package import Parts
 
 _drafts: dict[str, tempfile.TemporaryDirectory[str]] = {}
 
@@ -88,7 +88,7 @@ def save_values(copy: str, target: str) -> str:
     return f"Saved {target}. " + (failure or "It reads correctly without the add-in.")
 
 
-def _save(source: "Workbook | Path", path: str, *, values: bool) -> str:
+def _save(source: "Parts | Path", path: str, *, values: bool) -> str:
     from xlbayes_workbooks.files import write_atomically
     from xlbayes_workbooks.recalc import compute as compute_workbook
 

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
-from openpyxl import Workbook
-
+from xlbayes_engine.xlsx.package import Parts
 from xlbayes_reports.files import as_file
 from xlbayes_reports.fillers import filler_for
 from xlbayes_reports.filling import Listing
@@ -28,7 +27,7 @@ Named: TypeAlias = "Mapping[str, Cell | Grid]"
 class Report:
     """A workbook to compute. `findings` and `lists` take the computed values of its named cells."""
 
-    workbook: Workbook
+    workbook: Parts
     source: str
     _lists: Mapping[str, Listing]
 
@@ -66,9 +65,8 @@ def make_report(template: str, request: Request) -> Report:
         raise InputError(f"The {template} report has no use for {unused[0]}: leave it out.")
     with _loading_the_engine(), as_file(request.path) as path:
         filled = filler.fill(replace(request, path=path))
-    workbook = filled.book.finish()
-    workbook.worksheets[0]["A2"] = filled.brief or filled.source
-    return Report(workbook, filled.source, filler.lists)
+    filled.book.sheets[0].put(2, 1, filled.brief or filled.source, kit.style.NOTE)
+    return Report(filled.book.finish(), filled.source, filler.lists)
 
 
 @contextmanager

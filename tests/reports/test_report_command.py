@@ -437,7 +437,10 @@ def test_long_names_stay_apart_and_in_view(report):
 
 def test_long_names_do_not_push_a_chart_over_the_edge_of_the_page(report):
     report("ranking", table("item,n,wins", [("long name " * 6 + str(at), 50, 5 * at) for at in range(6)]))
-    assert openpyxl.load_workbook("out.xlsx")["Summary"].page_setup.fitToWidth == 1
+    assert openpyxl.load_workbook("out.xlsx")["Summary"].page_setup.fitToWidth in (
+        1,
+        None,
+    )  # its default is 1
 
 
 def test_rare_events_are_predicted_over_enough_exposure_to_see_some(report):

@@ -6,19 +6,28 @@ from functools import cache
 from itertools import takewhile, zip_longest
 from xml.etree import ElementTree
 
+from openpyxl import load_workbook
+
+from xlbayes_engine.xlsx.package import pack
+from xlbayes_workbooks.kit import Formula
 from xlbayes_workbooks.recalc import compute
 from xlbayes_workbooks.templates import catalogue
 
 
 def filled(book, **cells):
     """The finished workbook, with named cells changed. A list replaces a column, and may run past its end."""
-    workbook = book.finish()
     for name, given in cells.items():
         place = book.places[name]
+        sheet = sheet_of(book, place.tab)
         values = given if isinstance(given, list) else [given]
-        for offset, (value, _) in enumerate(zip_longest(values, place.rows)):
-            workbook[place.title].cell(place.min_row + offset, place.min_col).value = value
-    return workbook
+        for offset, (value, _) in enumerate(zip_longest(values, range(place.rows))):
+            is_formula = isinstance(value, str) and value.startswith("=")
+            sheet.put(place.top + offset, place.left, Formula(value[1:]) if is_formula else value)
+    return book.finish()
+
+
+def sheet_of(book, tab):
+    return next(sheet for sheet in book.sheets if sheet.tab == tab)
 
 
 def run(book, **cells):
@@ -31,10 +40,10 @@ def column(grid):
 
 @cache
 def example(name):
-    """A template's book, its workbook and its results, untouched. Tests must not change them."""
+    """A template's book, its file as openpyxl reads it, and its results. Tests must not change them."""
     book = catalogue()[name].build()
-    workbook = book.finish()
-    return book, workbook, compute(workbook)
+    parts = book.finish()
+    return book, load_workbook(io.BytesIO(pack(parts))), compute(parts)
 
 
 def sentences_on(computed, tab):
@@ -58,7 +67,7 @@ def unmoved_charts(name, named):
     book, _, before = example(name)
     return [
         str(chart.title)
-        for sheet in book._sheets
-        for chart, _ in sheet._charts
+        for sheet in book.sheets
+        for chart in sheet.charts.values()
         if all(named[axis] == before.named[axis] for each in chart.series for axis in (each.x, each.y))
     ]

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from pathlib import Path
-from xml.etree.ElementTree import canonicalize
 
 import pytest
 from openpyxl.worksheet.cell_range import CellRange
@@ -53,7 +52,7 @@ def test_the_example_computes_and_passes_every_check(name):
 
 def test_the_first_sheet_holds_the_findings_and_the_status(name):
     book, workbook, _ = example(name)
-    assert book.places["finding_1"].title == book.places["status"].title == workbook.sheetnames[0]
+    assert book.places["finding_1"].tab == book.places["status"].tab == workbook.sheetnames[0]
 
 
 def test_no_cell_shows_an_error_but_a_gap_in_a_chart(name):
@@ -61,7 +60,7 @@ def test_no_cell_shows_an_error_but_a_gap_in_a_chart(name):
     for tab in workbook.sheetnames:
         cells = computed.evaluate(f"'{tab}'!{workbook[tab].dimensions}")
         errors = {cell.code for row in cells for cell in row if isinstance(cell, CellError)}
-        assert errors <= (set() if tab == book.places["status"].title else {"#N/A"}), tab
+        assert errors <= (set() if tab == book.places["status"].tab else {"#N/A"}), tab
 
 
 def test_an_edit_costs_at_most_150_calls(name):
@@ -87,9 +86,7 @@ def test_every_input_is_validated(name):
     book, workbook, _ = example(name)
     for key in book.inputs:
         place = book.places[key]
-        assert any(
-            place.coord in rule.sqref for rule in workbook[place.title].data_validations.dataValidation
-        )
+        assert any(place.a1 in rule.sqref for rule in workbook[place.tab].data_validations.dataValidation)
 
 
 def test_sheets_are_ready_to_read_and_print(name):
@@ -105,9 +102,7 @@ def test_the_ready_made_file_is_current(name):
     _, workbook, computed = example(name)
     kept, fresh = (READY_MADE / f"{name}.xlsx").read_bytes(), computed.to_xlsx()
     old, new = ({part: STORED.sub(b"", xml) for part, xml in parts(each).items()} for each in (kept, fresh))
-    assert [
-        part for part in old | new if not same_xml(old.get(part, b"<none/>"), new.get(part, b"<none/>"))
-    ] == []
+    assert [part for part in old | new if old.get(part) != new.get(part)] == []
     # A Markov chain turns a last digit's difference between machines into another sample.
     is_sampled = name == "model" or any(
         call.startswith(("BAYES_REGRESSION", "BAYES_FIT")) for call in calls(workbook)
@@ -122,11 +117,6 @@ def test_the_ready_made_file_is_current(name):
             for column, (was, now) in enumerate(zip(old_row, new_row, strict=True), 1):
                 if was != now and not (is_sampled and is_computed(workbook[tab], row, column)):
                     assert agree(was, now), (tab, row, column, was, now)
-
-
-def same_xml(one, other):
-    """openpyxl spells the same XML differently where lxml is installed."""
-    return one == other or canonicalize(one.decode()) == canonicalize(other.decode())
 
 
 def is_computed(sheet, row, column):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from support.templates import column, filled, run
+from support.templates import column, run
 from xlbayes_workbooks.kit import Book, Column, Entry, Field, Intervals, charts, findings, rules, words
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.recalc import compute
@@ -49,8 +49,8 @@ def test_editing_a_values_only_copy_withholds_the_stale_finding():
 
 
 def test_a_missing_add_in_is_named_with_its_remedy():
-    workbook = filled(defects(), inputs_computed=["#NAME?"])
-    assert "xlbayes install" in compute(workbook).named["status"]
+    parts = {name: part.replace(b"BAYES_HELP()", b"#NAME?") for name, part in defects().finish().items()}
+    assert "xlbayes install" in compute(parts).named["status"]
 
 
 def with_assumptions(**cells):

@@ -21,7 +21,7 @@ def test_it_passes_when_another_program_computes_it():
 
 def test_a_values_only_copy_never_passes():
     frozen = load_workbook(io.BytesIO(example("self-test")[2].to_xlsx(values=True)))
-    frozen["Self-test"][example("self-test")[0].places["program"].coord] = "16.0"
+    frozen["Self-test"][example("self-test")[0].places["program"].a1] = "16.0"
     assert compute(frozen).named["finding_1"].startswith("NOT RUN YET")
 
 

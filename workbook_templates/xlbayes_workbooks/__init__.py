@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from openpyxl import Workbook
 
+    from xlbayes_engine.xlsx.package import Parts
     from xlbayes_workbooks.recalc import Computed
 
 __all__ = ["save"]
 
 
-def save(workbook: "Workbook", path: str | os.PathLike[str], *, values: bool = False) -> "Computed":
+def save(workbook: "Workbook | Parts", path: str | os.PathLike[str], *, values: bool = False) -> "Computed":
     """Save an openpyxl workbook with every formula computed, and return its results.
 
     With `values`, our formulas become their values, for readers without the add-in. The file is written

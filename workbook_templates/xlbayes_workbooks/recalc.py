@@ -26,12 +26,12 @@ __all__ = ["Computed", "Failure", "compute", "evaluate"]
 
 
 def compute(
-    source: "Workbook | bytes | str | os.PathLike[str]",
+    source: "Workbook | Parts | bytes | str | os.PathLike[str]",
     overrides: Mapping[str, Input] | None = None,
     *,
     replace_stored: bool = False,
 ) -> Computed:
-    """Compute an openpyxl workbook or an .xlsx file, after setting the named inputs in `overrides`.
+    """Compute an openpyxl workbook, a template or an .xlsx file, with the named inputs in `overrides`.
 
     Where Excel stored another result from the same inputs, that is kept, unless `replace_stored`.
     """
@@ -40,7 +40,9 @@ def compute(
         if isinstance(source, str | os.PathLike):
             label = str(source)
             source = _read(Path(source))
-        parts = unpack(source) if isinstance(source, bytes) else _parts_of(source)
+        if isinstance(source, bytes):
+            source = unpack(source)
+        parts = source if isinstance(source, dict) else _parts_of(source)
         return Computed(parts, overrides or {}, replace_stored)
     except UnusableFile as error:
         raise InputError(f"{label} {error}") from error

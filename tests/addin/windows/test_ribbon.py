@@ -41,7 +41,7 @@ def test_new_from_template_opens_a_computed_copy_and_tidies_up(excel, supply):
 
     supply(type(excel.application.workbooks_), "Add", add, ("Template",))
     assert excel.press("XlbayesNewFromTemplate", tag="coin") is None
-    assert titles == [catalogue()["coin"].build().finish().active["A1"].value]
+    assert titles == [catalogue()["coin"].build().sheets[0].cells[1, 1].value]
     assert not drafts[0].parent.exists()
 
 

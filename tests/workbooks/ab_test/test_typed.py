@@ -13,7 +13,7 @@ NO_DETAIL = {f"detail_{key}": [] for key in ("arms", "days", "segments", "units"
 
 def test_the_data_is_on_the_first_screen_and_the_workings_do_not_print():
     book, workbook, _ = example("ab-test")
-    assert {(book.places[key].title, book.places[key].min_row < 16) for key in (*OWN, "outcome")} == {
+    assert {(book.places[key].tab, book.places[key].top < 16) for key in (*OWN, "outcome")} == {
         ("Summary", True)
     }
     printed = [sheet.title for sheet in workbook if "!$A$1:" in sheet.print_area]

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import count, takewhile
 
-from openpyxl import Workbook
-
+from xlbayes_engine.xlsx.package import Parts
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.kit import style
 from xlbayes_workbooks.kit.checks_sheet import write_checks
 from xlbayes_workbooks.kit.register import THE_INPUT, Register
 from xlbayes_workbooks.kit.sheet import PAGE, Sheet
+from xlbayes_workbooks.kit.writing import write
 
 
 class Book(Register):
@@ -17,28 +17,25 @@ class Book(Register):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self._workbook.remove(self._workbook.worksheets[0])
-        self._workbook.properties.title = title
-        self._workbook.properties.creator = "xlbayes"
-        self._sheets: list[Sheet] = []
+        self.title = title
+        self.sheets: list[Sheet] = []
 
     def sheet(self, tab: str, title: str, purpose: str, widths: Sequence[float] = PAGE) -> Sheet:
         """A new last sheet, with its title and a line on what it is for."""
-        sheet = Sheet(self, self._workbook.create_sheet(tab), widths)
+        sheet = Sheet(self, tab, widths)
         sheet.line(title, style.TITLE, points=30)
         sheet.line(purpose, style.NOTE, points=20)
-        self._sheets.append(sheet)
+        self.sheets.append(sheet)
         return sheet
 
     def workings(self, tab: str, purpose: str, widths: Sequence[float]) -> Sheet:
         """A sheet that readers can skip, and that does not print."""
         sheet = self.sheet(tab, tab, f"Workings: {purpose}", widths)
-        sheet.worksheet.sheet_properties.tabColor = style.GREY
-        sheet.prints = False
+        sheet.tab_colour, sheet.prints = style.GREY, False
         return sheet
 
-    def finish(self) -> Workbook:
-        """Add the Checks sheet, draw the charts, and hand over a workbook for `save` to compute."""
+    def finish(self) -> Parts:
+        """Add the Checks sheet, and hand over the file for `compute` or `save`."""
         purpose = (
             "A check that fails withholds every finding. A warning leaves them, and says why to take care."
         )
@@ -48,9 +45,7 @@ class Book(Register):
             [*self._input_checks, *self._checks],
             self._watched,
         )
-        for sheet in self._sheets:
-            sheet.finish()
-        return self._workbook
+        return write(self.title, self.sheets, self.places)
 
 
 def require_valid_inputs(named: Mapping[str, object]) -> None:

@@ -52,7 +52,7 @@ def _table(sheet: Sheet, part: str, heading: str, checks: Sequence[Check]) -> No
         Column(f"{part}_advice", "What to do", advice, None),
     )
     place = sheet.book.places[results]
-    sheet.colour_status(place, *(f"B{place.min_row}<>{quoted(each)}" for each in (FAILS, WARNING)))
+    sheet.colour_status(place, *(f"{place.corner}<>{quoted(each)}" for each in (FAILS, WARNING)))
 
 
 def _capitalised(claim: str) -> str:

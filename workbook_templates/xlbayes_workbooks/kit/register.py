@@ -4,13 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
-from openpyxl import Workbook
-from openpyxl.utils import get_column_letter
-from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.cell_range import CellRange
-
-from xlbayes_workbooks.kit.charts import address
 from xlbayes_workbooks.kit.checks import Check
+from xlbayes_workbooks.kit.places import Place, letters
 from xlbayes_workbooks.kit.rules import Rule
 from xlbayes_workbooks.kit.tables import Value
 from xlbayes_workbooks.kit.words import quoted
@@ -31,26 +26,23 @@ class Register:
 
     def __init__(self) -> None:
         self.inputs: dict[str, Input] = {}
-        self.places: dict[str, CellRange] = {}
-        self._workbook = Workbook()
+        self.places: dict[str, Place] = {}
         self._input_checks: list[Check] = []
         self._checks: list[Check] = []
         self._assumptions: list[Check] = []
         self._watched: dict[str, str] = {}
         self._findings = count(1)
 
-    def name(self, name: str | None, tab: str, cells: CellRange) -> None:
+    def name(self, name: str | None, place: Place) -> None:
         if name is None:
             return
         if name in self.places or _READS_AS_AN_ADDRESS.fullmatch(name):
             raise ValueError(f"The name {name} is taken, or reads as a cell address.")
-        self.places[name] = place = CellRange(cells.coord, title=tab)
-        self._workbook.defined_names[name] = DefinedName(name, attr_text=address(place))
+        self.places[name] = place
 
     def join(self, name: str, first: str, last: str) -> None:
         """Name the block that runs from one name to another on the same sheet."""
-        block = self.places[first].union(self.places[last])
-        self.name(name, str(block.title), block)
+        self.name(name, self.places[first].through(self.places[last]))
 
     def check(self, claim: str, condition: str, remedy: str, *, warning: bool = False) -> None:
         """A check of the inputs or the arithmetic.
@@ -83,20 +75,16 @@ class Register:
     def add_input(self, name: str, value: Value, rule: Rule) -> None:
         self.inputs[name] = Input(value, rule)
         place = self.places[name]
-        remedy = f"{THE_INPUT} {name} ({place.title}, cell {place.coord}) must be {rule.wording}."
+        remedy = f"{THE_INPUT} {name} ({place.tab}, cell {place.a1}) must be {rule.wording}."
         self._input_checks.append(Check(f"Input {name} is valid", rule.holds(name), remedy))
         self._watched[name] = f"IF(ISBLANK({name}),{quoted('empty')},{name})"
 
-    def add_entry(self, name: str, tab: str, cells: CellRange, *, is_last: bool = True) -> None:
-        letter = get_column_letter(cells.min_col)
-        bottom = _LAST_ROW if is_last else cells.max_row + 1
-        below = CellRange(f"{letter}{cells.max_row + 1}:{letter}{bottom}", title=tab)
-        remedy = (
-            f"{tab}, column {letter}, runs past row {cells.max_row:,}: use xlbayes report for larger data."
-        )
-        self._input_checks.append(
-            Check(f"{tab}, column {letter}, fits", f"COUNTA({address(below)})=0", remedy)
-        )
+    def add_entry(self, name: str, *, is_last: bool = True) -> None:
+        place = self.places[name]
+        below = place._replace(top=place.bottom + 1, rows=_LAST_ROW - place.bottom if is_last else 1)
+        where = f"{place.tab}, column {letters(place.left)},"
+        remedy = f"{where} runs past row {place.bottom:,}: use xlbayes report for larger data."
+        self._input_checks.append(Check(f"{where} fits", f"COUNTA({below.address})=0", remedy))
         self._watched[f"{name}, cells filled"] = f"COUNTA({name})"
         self._watched[f"{name}, total"] = f"ROUND(SUM({name}),4)"
         first_letters = f'ISTEXT({name})*ROW({name})*(LEN({name})+_xlfn.UNICODE({name}&" "))'

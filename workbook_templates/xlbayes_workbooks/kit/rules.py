@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from openpyxl.worksheet.datavalidation import DataValidation
-
 from xlbayes_workbooks.kit.words import quoted
 
 
@@ -15,16 +13,6 @@ class Rule:
 
     def holds(self, cell: str) -> str:
         return self.test.replace("@", cell)
-
-    def validation(self, first_cell: str) -> DataValidation:
-        return DataValidation(
-            type="list" if self.options else "custom",
-            formula1=quoted(",".join(self.options)) if self.options else self.holds(first_cell),
-            allow_blank=True,
-            showErrorMessage=True,
-            errorTitle="Not a value this cell can take",
-            error=f"This must be {self.wording}.",
-        )
 
 
 def number(wording: str, condition: str = "TRUE") -> Rule:

@@ -1,63 +1,70 @@
 """A worksheet that is written from the top down."""
 
-import math
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from copy import copy
-
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.worksheet.formula import ArrayFormula
-from openpyxl.worksheet.properties import PageSetupProperties
-from openpyxl.worksheet.worksheet import Worksheet
+from typing import NamedTuple
 
 from xlbayes_workbooks.kit import checks, style, words
 from xlbayes_workbooks.kit.charts import Chart
+from xlbayes_workbooks.kit.places import Place, letters
 from xlbayes_workbooks.kit.register import Register
 from xlbayes_workbooks.kit.rules import Rule
 from xlbayes_workbooks.kit.tables import Array, Column, Entry, Field, Formula, Value, columns_of
 
 # A label column and ten for numbers: about 1,200 pixels, which a laptop shows without scrolling.
 PAGE = (36.0, *[12.5] * 10)
-ROW_POINTS = 17
-_ROWS_TO_A_PAGE = 40
-_WIDTH_OF_A_PAGE = 200
 
 
-def _block(row: int, column: int, rows: int = 1, columns: int = 1) -> CellRange:
-    return CellRange(min_row=row, min_col=column, max_row=row + rows - 1, max_col=column + columns - 1)
+class Cell(NamedTuple):
+    value: Value
+    look: style.Look
+    shown: str | None  # its number format. With none it is aligned as text
+
+
+class Conditional(NamedTuple):
+    """A colour or a number format for some cells, while a formula is TRUE."""
+
+    places: Sequence[Place]
+    condition: str
+    colour: str | None = None
+    shown: str | None = None
 
 
 class Sheet:
     """Each method writes at `row` and moves it down. Set `row` back to put something alongside."""
 
-    def __init__(self, book: Register, worksheet: Worksheet, widths: Sequence[float]) -> None:
+    def __init__(self, book: Register, tab: str, widths: Sequence[float]) -> None:
         self.book = book
-        self.worksheet = worksheet
+        self.tab = tab
         self.widths = widths
         self.row = 1
-        self._last_row = 1
+        self.tab_colour: str | None = None
         self.prints = True
-        self._last_printed: int | None = None
         self.prints_whole = True  # or only a page, for thousands of rows that nobody reads
-        self._charts: list[tuple[Chart, CellRange]] = []
-        self._adaptive: list[CellRange] = []
-        for column, width in enumerate(widths, 1):
-            worksheet.column_dimensions[get_column_letter(column)].width = width
+        self.last_printed: int | None = None
+        self.frozen_row: int | None = None
+        self.cells: dict[tuple[int, int], Cell] = {}
+        self.heights: dict[int, float] = {}
+        self.arrays: dict[Place, str] = {}
+        self.charts: dict[Place, Chart] = {}
+        self.rules: dict[Place, Rule] = {}
+        self.conditionals: list[Conditional] = []
+        self.of_any_size: list[Place] = []  # the cells that are shown as style.NUMBER
+
+    def place(self, row: int, column: int, rows: int = 1, columns: int = 1) -> Place:
+        return Place(self.tab, row, column, rows, columns)
 
     def put(
         self, row: int, column: int, value: Value, look: style.Look = style.PLAIN, shown: str | None = None
-    ) -> Cell:
-        """Write one cell, anywhere. With no number format it is aligned as text."""
-        cell = self._write(row, column, value)
-        look.apply(cell, "left" if shown is None else "right")
-        cell.number_format = shown or style.GENERAL
-        return cell
+    ) -> None:
+        """Write one cell, anywhere."""
+        self.cells[row, column] = Cell(value, look, shown)
 
-    def name(self, name: str | None, cells: CellRange) -> None:
-        self.book.name(name, self.worksheet.title, cells)
+    def restyle(self, place: Place, look: style.Look) -> None:
+        """Change the look of the cells in a row."""
+        for column in range(place.left, place.right + 1):
+            self.cells[place.top, column] = self.cells[place.top, column]._replace(look=look)
 
     def line(
         self,
@@ -74,8 +81,8 @@ class Sheet:
             for column in range(2, (span or len(self.widths)) + 1):
                 self.put(self.row, column, None, look)
         if points:
-            self.worksheet.row_dimensions[self.row].height = points
-        self.name(name, _block(self.row, 1))
+            self.heights[self.row] = points
+        self.book.name(name, self.place(self.row, 1))
         self.row += 1
 
     def heading(self, text: str, span: int | None = None) -> None:
@@ -87,7 +94,7 @@ class Sheet:
         self, text: str, span: int | None = None, look: style.Look = style.NOTE, column: int = 1
     ) -> None:
         """Fixed prose, broken into lines that fit from `column` up to column number `span`."""
-        characters = sum(self.widths[column - 1 : span]) * 12 / (look.font.sz or 11)
+        characters = sum(self.widths[column - 1 : span]) * 12 / look.size
         for line in textwrap.wrap(text, int(characters)):
             self.put(self.row, column, line, look)
             self.row += 1
@@ -112,18 +119,25 @@ class Sheet:
 
     def status(self) -> None:
         name = None if "status" in self.book.places else "status"
-        place = _block(self.row, 1)
+        place = self.place(self.row, 1)
         self.line("", style.STATUS, name=name, points=20)
         self.array(place, checks.STATUS)
         self.colour_status(place, f"AND(checks_pass,{checks.ADD_IN.condition})", "checks_warnings=0")
 
-    def colour_status(self, cells: CellRange, passes: str, is_clean: str) -> None:
+    def colour_status(self, place: Place, passes: str, is_clean: str) -> None:
         # Green would vouch for data that nothing has tested.
-        is_tested = f"{cells.coord.partition(':')[0]}<>{words.quoted(checks.NONE_TESTED)}"
+        is_tested = f"{place.corner}<>{words.quoted(checks.NONE_TESTED)}"
         for condition, colour in ((passes, style.BAD), (is_clean, style.WARNING), (is_tested, style.GREY)):
-            self.worksheet.conditional_formatting.add(
-                cells.coord, style.coloured_when(f"NOT({condition})", colour)
-            )
+            self.colour_when(place, f"NOT({condition})", colour)
+
+    def colour_when(self, place: Place, condition: str, colour: str) -> None:
+        """Bold and coloured while a formula, written for the first cell, is TRUE. The first such wins."""
+        self.conditionals.append(Conditional([place], condition, colour=colour))
+
+    def show_when(self, names: Sequence[str], condition: str, shown: str) -> None:
+        """A number format that follows the data as the user changes it. The first that applies wins."""
+        places = [self.book.places[name] for name in names]
+        self.conditionals.append(Conditional(places, condition, shown=shown))
 
     def headings(self, *texts: str, column: int = 1, left: Sequence[int] = (0,), lines: int = 1) -> None:
         """A row of column headings, right-aligned but for those at the positions in `left`."""
@@ -134,7 +148,7 @@ class Sheet:
             look = style.NAME_HEADING if isinstance(text, Formula) and lines == 1 else style.COLUMN_HEADING
             self.put(self.row, column + position, text, look, None if position in left else style.GENERAL)
         if lines > 1:
-            self.worksheet.row_dimensions[self.row].height = 14 * lines + 3
+            self.heights[self.row] = 14 * lines + 3
         self.row += 1
 
     def fields(self, label: str | Field, *fields: Field | None, note: str = "", column: int = 1) -> None:
@@ -142,15 +156,15 @@ class Sheet:
         for offset, field in enumerate(
             [Field(None, label, None) if isinstance(label, str) else label, *fields]
         ):
-            place = _block(self.row, column + offset)
+            place = self.place(self.row, column + offset)
             if field is None:
                 self.put(self.row, column + offset, None, style.ROW)
                 continue
             plain = style.NAME if offset == 0 and isinstance(label, Formula) else style.ROW
             self._fill(place, [field.value], style.INPUT if field.rule else plain, field.shown)
-            self.name(field.name, place)
+            self.book.name(field.name, place)
             if field.rule and field.name:
-                self._validate(place, field.rule)
+                self.rules[place] = field.rule
                 self.book.add_input(field.name, field.value, field.rule)
         if note:
             self.put(self.row, column + len(fields) + 1, note, style.NOTE)
@@ -171,19 +185,18 @@ class Sheet:
         columns = columns_of(parts)
         left = [position for position, each in enumerate(columns) if each.shown is None]
         self.headings(*(each.heading for each in columns), column=column, left=left, lines=heading_lines)
-        letters = {each.name: get_column_letter(column + position) for position, each in enumerate(columns)}
-        # `save` carries the format of an array's first two rows down it, far quicker than openpyxl would.
+        lettered = {each.name: letters(column + position) for position, each in enumerate(columns)}
+        # `save` carries the format of an array's first two rows down it, as it stores the results.
         unwritten = columns_of([part for part in parts if isinstance(part, Array) and not part.headed])
         for position, each in enumerate(columns):
             written = min(rows, 2) if any(each is other for other in unwritten) else rows
-            self._column(_block(self.row, column + position, rows), each, letters, written)
-        self._last_row = max(self._last_row, self.row + rows - 1)
+            self._column(self.place(self.row, column + position, rows), each, lettered, written)
         for part in parts:
             if isinstance(part, Array):
-                place = _block(self.row, column, rows, len(part.columns))
-                self.name(part.name, place)
+                place = self.place(self.row, column, rows, len(part.columns))
+                self.book.name(part.name, place)
                 self.array(
-                    _block(self.row - 1, column, rows + 1, len(part.columns)) if part.headed else place,
+                    self.place(self.row - 1, column, rows + 1, len(part.columns)) if part.headed else place,
                     part.formula,
                 )
             column += len(part.columns) if isinstance(part, Array) else 1
@@ -195,115 +208,55 @@ class Sheet:
             self.heading(heading)
             self.note(paragraph, look=style.PLAIN)
 
-    def array(self, place: CellRange, formula: str) -> None:
-        for column in range(place.min_col, place.max_col + 1):
-            self._write(place.min_row, column, None)
-        self.worksheet.cell(place.min_row, place.min_col).value = ArrayFormula(place.coord, "=" + formula)
+    def array(self, place: Place, formula: str) -> None:
+        self.cells.setdefault((place.top, place.left), Cell(None, style.PLAIN, style.GENERAL))
+        self.arrays[place] = formula
 
     def chart(self, chart: Chart, columns: str, rows: int = 17, *, top: int | None = None) -> None:
         """Put a chart over `columns` ("F:K"), from `top` or the current row, which does not move."""
-        first, last = columns.split(":")
-        top = top or self.row
-        place = CellRange(f"{first}{top}:{last}{top + rows - 1}", title=self.worksheet.title)
-        self._charts.append((chart, place))
+        first, last = (ord(letter) - ord("A") + 1 for letter in columns.split(":"))
+        place = self.place(top or self.row, first, rows, last - first + 1)
+        self.charts[place] = chart
         for title, cell in chart.title_cells(place):
             if cell:
-                self.put(cell.min_row, cell.min_col, title, shown=style.UNSEEN)
+                self.put(cell.top, cell.left, title, shown=style.UNSEEN)
 
     def below_charts(self) -> None:
-        self.row = max([self.row, *(place.max_row + 1 for _, place in self._charts)])
+        self.row = max([self.row, *(place.bottom + 1 for place in self.charts)])
 
     def freeze(self) -> None:
         """Keep everything down to the current row, which is to hold a table's headings, in view."""
-        self.worksheet.freeze_panes = f"A{self.row + 1}"
-        self.worksheet.print_title_rows = f"{self.row}:{self.row}"
+        self.frozen_row = self.row
 
     def end_printing(self) -> None:
         """Print nothing from here down."""
-        self._last_printed = self.row - 1
+        self.last_printed = self.row - 1
 
-    def finish(self) -> None:
-        for chart, place in self._charts:
-            self.worksheet.add_chart(chart.draw(self.book.places, place))
-        # Calc refits a row that has no height of its own when the extension binds its formulas. A chart
-        # would then hang below its rows, and lose its legend in print.
-        for row in range(1, max((place.max_row for _, place in self._charts), default=0) + 1):
-            dimension = self.worksheet.row_dimensions[row]
-            dimension.height = dimension.height or ROW_POINTS
-        if self._adaptive:
-            for rule in style.adaptive_rules():
-                self.worksheet.conditional_formatting.add(" ".join(map(str, self._adaptive)), rule)
-        self.worksheet.sheet_view.showGridLines = False
-        self.worksheet.sheet_format.defaultRowHeight = ROW_POINTS
-        self.worksheet.sheet_format.customHeight = True
-        self._set_up_printing()
-
-    def _set_up_printing(self) -> None:
-        sheet = self.worksheet
-        last_row = max([sheet.max_row, self._last_row, *(place.max_row for _, place in self._charts)])
-        last_row = self._last_printed or last_row
-        if not self.prints_whole:
-            last_row = min(last_row, _ROWS_TO_A_PAGE)
-        # The file has no switch for a sheet that is not to print, so its print area is an empty cell.
-        empty = _block(1, max(len(self.widths), sheet.max_column) + 20)
-        sheet.print_area = (_block(1, 1, last_row, len(self.widths)) if self.prints else empty).coord
-        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
-        sheet.page_setup.orientation = "landscape" if last_row <= _ROWS_TO_A_PAGE else "portrait"
-        # A page break must not cut a chart, so all but long tables are kept to one page.
-        sheet.page_setup.fitToHeight = 1 if last_row <= 2 * _ROWS_TO_A_PAGE else 0
-        sheet.page_setup.fitToWidth = 1 if self._charts else math.ceil(sum(self.widths) / _WIDTH_OF_A_PAGE)
-        margins = sheet.page_margins
-        margins.left = margins.right = margins.top = 0.4
-        margins.bottom, margins.footer = 0.6, 0.3
-        assert sheet.oddFooter is not None
-        sheet.oddFooter.left.text = "&F: &A"
-        sheet.oddFooter.right.text = "Page &P of &N"
-
-    def _column(self, place: CellRange, column: Column, letters: dict[str | None, str], written: int) -> None:
-        rows = range(place.min_row, place.max_row + 1)
+    def _column(self, place: Place, column: Column, lettered: dict[str | None, str], written: int) -> None:
         if isinstance(formula := column.content, Formula):
-            across = re.sub(r"\[@(\w+)\]", lambda found: f"${letters[found[1]]}[row]", formula)
+            across = re.sub(r"\[@(\w+)\]", lambda found: f"${lettered[found[1]]}[row]", formula)
             values: Sequence[Value] = [
                 Formula(across.replace("[row]", str(row)).replace("[#]", str(count)))
-                for count, row in enumerate(rows, 1)
+                for count, row in enumerate(range(place.top, place.bottom + 1), 1)
             ]
         else:
             values = column.content
-        if len(values) > len(rows):
-            raise ValueError(f"{column.heading} has room for {len(rows):,} rows, not {len(values):,}.")
+        if len(values) > place.rows:
+            raise ValueError(f"{column.heading} has room for {place.rows:,} rows, not {len(values):,}.")
         is_entry = isinstance(column, Entry)
         self._fill(place, values, style.INPUT if is_entry else style.ROW, column.shown, written)
-        self.name(column.name, place)
-        if isinstance(column, Entry):
+        self.book.name(column.name, place)
+        if isinstance(column, Entry) and column.name:
             if column.rule:
-                self._validate(place, column.rule)
-            self.book.add_entry(column.name or "", self.worksheet.title, place, is_last=column.is_last)
+                self.rules[place] = column.rule
+            self.book.add_entry(column.name, is_last=column.is_last)
 
     def _fill(
-        self, place: CellRange, values: Sequence[Value], look: style.Look, shown: str | None, written: int = 1
+        self, place: Place, values: Sequence[Value], look: style.Look, shown: str | None, written: int = 1
     ) -> None:
-        model = self.put(place.min_row, place.min_col, values[0] if values else None, look, shown)
-        for offset in range(1, written):
-            value = values[offset] if offset < len(values) else None
-            # Styling a cell through openpyxl's attributes costs ten times as much as copying its style.
-            self._write(model.row + offset, model.column, value)._style = copy(model._style)  # type: ignore[attr-defined]
+        for offset in range(written):
+            self.put(
+                place.top + offset, place.left, values[offset] if offset < len(values) else None, look, shown
+            )
         if shown == style.NUMBER:
-            self._adaptive.append(place)
-
-    def _write(self, row: int, column: int, value: Value) -> Cell:
-        cell = self.worksheet.cell(row, column)
-        assert isinstance(cell, Cell)
-        if isinstance(value, Formula):
-            cell.value = "=" + value
-        elif isinstance(value, str):
-            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
-            cell.data_type = "s"
-        else:
-            cell.value = value
-        return cell
-
-    def _validate(self, place: CellRange, rule: Rule) -> None:
-        validation = rule.validation(f"{get_column_letter(place.min_col)}{place.min_row}")
-        validation.add(place.coord)
-        self.worksheet.add_data_validation(validation)
+            self.of_any_size.append(place)

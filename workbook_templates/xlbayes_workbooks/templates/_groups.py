@@ -4,11 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from openpyxl.formatting.rule import Rule as Format
-from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
-from openpyxl.worksheet.cell_range import CellRange
-
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Mark, Series
 from xlbayes_workbooks.kit.figures import ChartData
@@ -61,17 +56,9 @@ def in_words(value: str, spread: str) -> str:
     return f'IF({IS_YES_NO},{percent}&"%",{words.figure(value, f"({spread})")})'
 
 
-def show_as(sheet: Sheet, names: Sequence[str], *formats: tuple[str, NumberFormat]) -> None:
-    """Number formats that follow the data as the user changes it. The first whose condition holds wins."""
-    cells = " ".join(sheet.book.places[name].coord for name in names)
-    for condition, shown in formats:
-        rule = Format("expression", formula=[condition], stopIfTrue=True, dxf=DifferentialStyle(numFmt=shown))
-        sheet.worksheet.conditional_formatting.add(cells, rule)
-
-
 def show_as_percent(sheet: Sheet, names: Sequence[str]) -> None:
-    rare = (f"AND({IS_YES_NO},is_rare)", NumberFormat(190, "0.0000%"))
-    show_as(sheet, names, rare, (IS_YES_NO, NumberFormat(10, "0.00%")))
+    sheet.show_when(names, f"AND({IS_YES_NO},is_rare)", "0.0000%")
+    sheet.show_when(names, IS_YES_NO, "0.00%")
 
 
 def rate_axis(title: str, outcome: Outcome | None) -> Axis:
@@ -91,7 +78,7 @@ def copied(name: str | None, heading: str, column: str, shown: str = style.NUMBE
 def text_cell(sheet: Sheet, label: str, name: str, formula: str) -> None:
     """A named cell whose long text runs on to the right."""
     sheet.put(sheet.row, 2, Formula(formula), style.ROW)
-    sheet.name(name, CellRange(None, 2, sheet.row, 2, sheet.row))
+    sheet.book.name(name, sheet.place(sheet.row, 2))
     sheet.fields(label)
 
 
@@ -129,7 +116,7 @@ def check_entries(book: Book, noun: str, data_call: str) -> None:
     def row_of(condition: str) -> str:
         return f"SUMPRODUCT(MAX(({condition})*ROW(names)))"
 
-    tab = book.places["names"].title
+    tab = book.places["names"].tab
     complete = 'SUMPRODUCT(ISNUMBER(sizes)*ISNUMBER(totals)*(names<>""))*3=COUNTA(names,sizes,totals)'
     # Each has a quick test that clean data passes, since a check runs over thousands of rows at every edit.
     for claim, quick, fault, remedy in (
@@ -148,7 +135,7 @@ def check_entries(book: Book, noun: str, data_call: str) -> None:
     ):
         advice = words.sentence(f"{tab}, row {{row}}, {remedy}.", row=row_of(fault))
         book.check(claim, f"IF({quick},TRUE,SUMPRODUCT(--({fault}))=0)", Formula(advice))
-    bad_row = row_of("ISERROR(data)") + f"-{book.places['names'].min_row - 1}"
+    bad_row = row_of("ISERROR(data)") + f"-{book.places['names'].top - 1}"
     book.check(
         f"Each {noun}'s numbers fit together",
         "SUMPRODUCT(--ISERROR(data))=0",
@@ -164,8 +151,8 @@ def pooling(sheet: Sheet, rows: int, column: int) -> None:
     sheet.table(rows + 2, Array('IF(can_pool,HIERARCHICAL_SUMMARY(data,,level),"")', columns), column=column)
     last = top + rows + 1
     for at, part in enumerate(parts, column + 1):
-        sheet.name(f"pooled_{part}s", CellRange(None, at, top + 1, at, top + rows))
-        sheet.name(f"new_{part}", CellRange(None, at, last, at, last))
+        sheet.book.name(f"pooled_{part}s", sheet.place(top + 1, at, rows))
+        sheet.book.name(f"new_{part}", sheet.place(last, at))
 
 
 # The population that the groups come from, as a prior. A new rate's SD is mostly its far tail, and a

@@ -75,7 +75,7 @@ def predictive_checks(sheet: Sheet, calls: Mapping[str, tuple[str, str, str]], c
     for name, (label, formula, shown) in calls.items():
         figures = (("observed", shown), ("expected", shown), ("p", style.PERCENT))
         sheet.fields(label, *(Field(f"{name}_{part}", None, each) for part, each in figures), column=column)
-        sheet.array(sheet.book.places[f"{name}_observed"].union(sheet.book.places[f"{name}_p"]), formula)
+        sheet.array(sheet.book.places[f"{name}_observed"].through(sheet.book.places[f"{name}_p"]), formula)
 
 
 def unsurprising(p: str, one_in: int = RARE) -> str:
@@ -100,8 +100,7 @@ def data_sheet(book: Book, advice: str, capacity: int, columns: Sequence[Entry])
     sheet.freeze()
     names_row = sheet.row + 1
     sheet.table(capacity + 1, *columns)
-    for cell in sheet.worksheet[names_row]:
-        cell.font = style.font(colour=style.INPUT_INK, bold=True)
+    sheet.restyle(sheet.place(names_row, 1, 1, len(columns)), style.INPUT._replace(bold=True))
 
 
 def settled(rhats: str, sizes: str) -> str:

@@ -69,7 +69,7 @@ def build() -> Book:
     sheet.row = top
     sheet.table(5, Column("some_counts", "Test range", ["count", 1, None, "2", 3], style.GENERAL), column=7)
     results = book.places["results"]
-    sheet.colour_status(results, f'B{results.min_row}="ok"', "TRUE")
+    sheet.colour_status(results, f'B{results.top}="ok"', "TRUE")
     first = 'INDEX(functions,MATCH("{}",results,0))'.format
     book.check(
         "Every example agrees",

@@ -179,7 +179,9 @@ def test_a_warehouses_failures_give_the_report_that_its_rows_give(report, tmp_pa
 
 def test_the_first_page_says_what_was_left_out_in_one_line_and_source_says_the_rest(tmp_path):
     export = a_few_users_in_both_arms(np.random.default_rng(8))
-    book = make_report("ab-test", export.request(tmp_path)).workbook
-    line = book.worksheets[0]["A2"].value
+    computed = make_report("ab-test", export.request(tmp_path)).compute()
+    line = computed.evaluate("A2")
     assert len(line) <= 160 and "Left out, for being in both arms: 20" in line
-    assert any("same user_id are taken together" in str(cell.value) for cell in book["Source"]["A"])
+    assert any(
+        "same user_id are taken together" in str(cell) for (cell,) in computed.evaluate("Source!A1:A60")
+    )

@@ -1,7 +1,5 @@
 """The sheets behind the decision: all arms compared, the prior, the traffic split and the next test."""
 
-from openpyxl.worksheet.cell_range import CellRange
-
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData, lower_end, upper_end
@@ -162,8 +160,8 @@ def split(book: Book, plan: Plan) -> None:
         ),
     )
     planned = book.places["planned"]
-    for position, row in enumerate(range(planned.min_row, planned.max_row + 1), 1):
-        sheet.name(f"planned_{position}", CellRange(None, planned.min_col, row, planned.min_col, row))
+    for at in range(planned.rows):
+        sheet.book.name(f"planned_{at + 1}", planned.row(at))
     sheet.row += 1
     # Totals may count sessions or views, which an arm can change, so only units can be plainly wrong.
     furthest = "MAX(MAX(actual_shares)*arms-1,1-MIN(actual_shares)*arms)"

@@ -104,7 +104,7 @@ def _band(charts: ChartData, plan: Plan) -> Chart:
     ]
     if plan.is_typed:
         return Chart(title, Axis("Day of the test", "0", low=1), phrases.CHANGE, series)
-    across = Axis(plan.period.capitalize(), step=-(-plan.days // _DATES_ON_AN_AXIS))
+    across = Axis(plan.period.capitalize(), every=-(-plan.days // _DATES_ON_AN_AXIS))
     return Chart(title, across, phrases.CHANGE, series, categories=True)
 
 

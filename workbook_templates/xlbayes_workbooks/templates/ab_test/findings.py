@@ -76,10 +76,10 @@ def _closed_up(name: str, sentences: Iterator[str]) -> list[str]:
 def write_first(sheet: Sheet, plan: Plan) -> None:
     sheet.findings(*_closed_up("first", _first(plan)))
     if len(plan.assumptions) + bool(plan.covariates) > 2:  # the list of those tested must fit its line
-        sheet.worksheet[sheet.book.places["status"].coord].font = style.font(9, style.GOOD)
-    headline = sheet.book.places["finding_1"].coord
+        sheet.restyle(sheet.book.places["status"], style.Look(9, style.GOOD))
+    headline = sheet.book.places["finding_1"]
     for word, colour in (("ship", style.GOOD), ("stop", style.BAD)):
-        sheet.worksheet.conditional_formatting.add(headline, style.coloured_when(f'verdict="{word}"', colour))
+        sheet.colour_when(headline, f'verdict="{word}"', colour)
 
 
 def write_further(sheet: Sheet, plan: Plan) -> None:

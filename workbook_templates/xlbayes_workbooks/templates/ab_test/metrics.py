@@ -2,10 +2,7 @@
 
 from typing import get_args
 
-from openpyxl.styles.numbers import NumberFormat
-
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, rules, style
-from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import Best, Outcome, cell
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
 from xlbayes_workbooks.templates.ab_test import outliers, parts, phrases, typed
@@ -134,7 +131,7 @@ def write(book: Book, plan: Plan) -> None:
             shown(f"shown_readings_{at}", "Reading", f"readings_{at}", style.GENERAL),
             heading_lines=2,
         )
-        _groups.show_as(sheet, [f"means_{at}"], (f'outcome_{at}="yes/no"', NumberFormat(10, "0.00%")))
+        sheet.show_when([f"means_{at}"], f'outcome_{at}="yes/no"', "0.00%")
         phrases.show_as_uplifts(sheet, _results(measure), f"is_relative_{at}")
         phrases.colour_readings(sheet, f"shown_readings_{at}")
         sheet.row = max(sheet.row, bottom)

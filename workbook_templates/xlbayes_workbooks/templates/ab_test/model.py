@@ -30,9 +30,8 @@ def _data(sheet: Sheet, plan: Plan) -> None:
     sheet.heading("What was found in it")
     found = [Column(None, "Finding", shown=None), Column("found", "Figure")]
     sheet.table(len(_FOUND), Array(plan.call("AB_CHECKS(@,outcome)"), found))
-    place = sheet.book.places["found"]
-    for row, name in enumerate(_FOUND, place.min_row):
-        sheet.name(name, type(place)(None, place.min_col, row, place.min_col, row))
+    for at, name in enumerate(_FOUND):
+        sheet.book.name(name, sheet.book.places["found"].row(at))
 
 
 def _arms(sheet: Sheet, plan: Plan) -> None:

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from openpyxl.styles.numbers import NumberFormat
-
 from xlbayes_workbooks.kit import Array, Column, Formula, Sheet, style, words
 from xlbayes_workbooks.kit.charts import Axis
-from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates.ab_test.plan import Measure
 
 SIGNED = "+0.0%;-0.0%"
@@ -59,7 +56,7 @@ def uplift_columns(names: str, *more: str) -> list[Column]:
 
 
 def show_as_uplifts(sheet: Sheet, names: Sequence[str], is_relative: str = "is_relative") -> None:
-    _groups.show_as(sheet, names, (is_relative, NumberFormat(191, SIGNED)))
+    sheet.show_when(names, is_relative, SIGNED)
 
 
 def chance_better(higher: str, best: str = "best") -> str:
@@ -69,17 +66,14 @@ def chance_better(higher: str, best: str = "best") -> str:
 
 def is_ratio(sheet: Sheet, uplifts: str) -> str:
     """Whether a column that AB_UPLIFT gave on this sheet holds ratios, as its heading says."""
-    place = sheet.book.places[uplifts]
-    return f'{sheet.worksheet.cell(place.min_row - 1, place.min_col).coordinate}&""="uplift"'
+    return f'{sheet.book.places[uplifts].row(-1).a1}&""="uplift"'
 
 
 def colour_readings(sheet: Sheet, name: str) -> None:
     place = sheet.book.places[name]
-    first = place.coord.partition(":")[0]
     colours = ((style.GOOD, BETTER, HOLDS), (style.BAD, WORSE, BREAKS), (style.WARNING, MAY_BREAK, NO_DATA))
     for colour, *readings in colours:
-        rule = style.coloured_when(f"OR({','.join(f'{first}={each}' for each in readings)})", colour)
-        sheet.worksheet.conditional_formatting.add(place.coord, rule)
+        sheet.colour_when(place, f"OR({','.join(f'{place.corner}={each}' for each in readings)})", colour)
 
 
 def by_arm(measure: Measure) -> str:

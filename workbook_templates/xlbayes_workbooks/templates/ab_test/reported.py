@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from openpyxl.worksheet.cell_range import CellRange
 
 from xlbayes.arrays import Array
 from xlbayes.experiments.arms import analyse
@@ -143,9 +142,8 @@ class Reported:
             for row, cells in enumerate(rows, top + 1):
                 for column, cell in enumerate(cells, left):
                     sheet.put(row, column, cell, shown=style.GENERAL)  # type: ignore[arg-type]
-            right, bottom = left + len(headings) - 1, top + len(rows)
-            sheet.name(name, CellRange(None, left, top, right, bottom))
-            left = right + 2
+            sheet.book.name(name, sheet.place(top, left, len(rows) + 1, len(headings)))
+            left += len(headings) + 1
 
 
 def _labels(names: Sequence[str]) -> Labels:

@@ -3,9 +3,6 @@
 import random
 from collections.abc import Sequence
 
-from openpyxl.styles.numbers import NumberFormat
-from openpyxl.worksheet.cell_range import CellRange
-
 from xlbayes_workbooks.kit import Book, Column, Entry, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import by_outcome, cell
@@ -93,13 +90,13 @@ def detail(book: Book) -> None:
         Entry("detail_sizes", "size", (), style.GENERAL, rules.NOT_NEGATIVE),
         Entry("detail_covariates", "covariate", (), style.GENERAL, rules.NUMBER),
     )
-    sheet.name("detail", CellRange(None, 1, top, 8, top + _DETAIL_ROWS))
+    sheet.book.name("detail", sheet.place(top, 1, _DETAIL_ROWS + 1, 8))
     show_dates(sheet, "detail_days")
 
 
 def show_dates(sheet: Sheet, name: str) -> None:
     """A day may be a small number or a date."""
-    _groups.show_as(sheet, [name], (f"MAX({name})>20000", NumberFormat(192, "yyyy-mm-dd")))
+    sheet.show_when([name], f"MAX({name})>20000", "yyyy-mm-dd")
 
 
 def _example_rows() -> list[tuple[int, int, str, int, int]]:
@@ -152,7 +149,7 @@ def tables(book: Book) -> None:
                 for heading, formula in columns.items()
             ),
         )
-        sheet.name(f"table_{measure.number}", CellRange(None, 1, top, len(columns), top + MOST_ARMS))
+        sheet.book.name(f"table_{measure.number}", sheet.place(top, 1, MOST_ARMS + 1, len(columns)))
 
 
 def checks(book: Book) -> None:
@@ -161,7 +158,7 @@ def checks(book: Book) -> None:
         is_typed = (
             measure.is_used if measure.number > 1 else f"OR(NOT(uses_detail),COUNT({sizes},{totals})>0)"
         )
-        tab = book.places[sizes].title
+        tab = book.places[sizes].tab
         fault = (
             f'((names<>"")+({sizes}<>"")+({totals}<>"")>0)'
             f'*(1-(names<>"")*ISNUMBER({sizes})*ISNUMBER({totals}))>0'

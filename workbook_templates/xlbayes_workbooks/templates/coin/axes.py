@@ -15,7 +15,7 @@ FREE = Axis(CHANCE_OF, "0.0####%")
 _TICKS, _POINTS_TO_A_TICK = 5, 20
 _POINTS = _TICKS * _POINTS_TO_A_TICK + 1
 _WIDE = 0.15  # curves that span more are seen well on the whole range
-ZOOMED = Axis(CHANCE_OF, step=_POINTS_TO_A_TICK, sparse=True)
+ZOOMED = Axis(CHANCE_OF, every=_POINTS_TO_A_TICK, sparse=True)
 LABELS = "zoom_labels"
 
 

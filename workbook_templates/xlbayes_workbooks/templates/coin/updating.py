@@ -109,7 +109,7 @@ def _band(charts: ChartData) -> Chart:
         Series("band_labels", "band_mean"),
         Series("band_labels", "band_fair", style.GREY, "dashed"),
     ]
-    seen = Axis(words.capitalised(words.sentence("{trials_name} seen")), step=10, sparse=True)
+    seen = Axis(words.capitalised(words.sentence("{trials_name} seen")), every=10, sparse=True)
     return Chart(
         "The estimate and its interval, as the data come in", seen, WHOLE_RANGE, series, categories=True
     )

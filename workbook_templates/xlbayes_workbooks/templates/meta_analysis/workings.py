@@ -1,7 +1,5 @@
 """The method in words, the pooled distributions, and each study's part in them."""
 
-from openpyxl.worksheet.cell_range import CellRange
-
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style, words
 from xlbayes_workbooks.templates._shared import check_computed, model_sheet
 from xlbayes_workbooks.templates.meta_analysis.studies import scaled
@@ -135,4 +133,4 @@ def _studies(sheet: Sheet, rows: int) -> None:
     sheet.row = top
     sheet.table(rows + 1, pooled, column=11)
     for at, part in enumerate(parts[3:], 14):
-        sheet.name(f"shrunk_{part}_effect", CellRange(None, at, top + 1, at, top + rows))
+        sheet.book.name(f"shrunk_{part}_effect", sheet.place(top + 1, at, rows))

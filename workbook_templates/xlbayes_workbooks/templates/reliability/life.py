@@ -1,7 +1,5 @@
 """Ages at failure: the Lives sheet, the test of a constant rate, and the curve that answers in its place."""
 
-from openpyxl.worksheet.cell_range import CellRange
-
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
@@ -221,9 +219,9 @@ def _can_fit(rows: str) -> str:
 def _fit(sheet: Sheet, name: str, heading: str, lives: str, can_fit: str, repaired: str) -> None:
     sheet.heading(heading)
     _summary(sheet, name, f'IF({can_fit},LIFE_SUMMARY({lives},"weibull",{repaired},level),"")')
-    place = CellRange(min_col=2, max_col=4, min_row=sheet.row, max_row=sheet.row)
+    place = sheet.place(sheet.row, 2, 1, 3)
     sheet.fields("Survives a mission")
-    sheet.name(f"{name}_mission", place)
+    sheet.book.name(f"{name}_mission", place)
     sheet.array(
         place, f'IF({can_fit},LIFE_SURVIVAL({lives},mission,"weibull",{repaired},level,mission_start),"")'
     )

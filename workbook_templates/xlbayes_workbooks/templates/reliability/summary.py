@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from openpyxl.styles.numbers import NumberFormat
-
 from xlbayes_workbooks.kit import Column, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart
 from xlbayes_workbooks.kit.figures import ChartData, upper_end
@@ -109,7 +107,7 @@ def _estimates(sheet: Sheet, fleet: Fleet) -> None:
 
 def show_as_rates(sheet: Sheet, *names: str) -> None:
     """Small rates are all shown with exponents, or a column would mix two notations."""
-    _groups.show_as(sheet, names, ("rate<0.01", NumberFormat(11, "0.00E+00")))
+    sheet.show_when(names, "rate<0.01", style.SCIENTIFIC)
 
 
 def _league(sheet: Sheet, charts: ChartData, rows: int, *, is_full: bool) -> None:
