@@ -6,57 +6,99 @@ which row was ragged. So the text is cut here at line ends, and a cut inside a q
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from xlbayes_udfs.cells.words import MISSING
 from xlbayes_workbooks.errors import InputError
 
+# Coded is a dictionary of the distinct texts. Whole numbers and decimals are bare, or missing.
+Form = Literal["text", "coded", "whole", "decimal point", "decimal comma"]
+
+_TYPES: dict[Form, Any] = {
+    "text": pa.string(),
+    "coded": pa.dictionary(pa.int32(), pa.string()),
+    "whole": pa.int64(),
+    "decimal point": pa.float64(),
+    "decimal comma": pa.float64(),
+}
 _WORKERS = min(6, os.cpu_count() or 1)
 _LONGEST_BLOCK = 1 << 26
+_SAMPLED_EVERY = 12  # blocks
 
 
 @dataclass(frozen=True)
 class Block:
     text: bytes
-    columns: Any  # an Arrow table of the rows that have the usual number of cells
+    rows: int
+    columns: Mapping[int, Any]  # an Arrow array by position, of the rows that have the usual number of cells
     ragged: list[tuple[int, str]]  # the others, each with its position among all the rows
     ends_in_quotes: bool
 
-    @property
-    def rows(self) -> int:
-        return len(self.columns) + len(self.ragged)
+
+def spellings_of(words: Iterable[str]) -> list[str]:
+    """Small-letter words, in the letter cases that programs write."""
+    spellings = {case(word) for word in words for case in (str.lower, str.upper, str.capitalize)}
+    return [*spellings, "NaN"] if "nan" in spellings else list(spellings)
 
 
-def parse(text: bytes, delimiter: str, width: int, types: Mapping[str, Any]) -> Block:
-    """`types` has the Arrow type of each column to keep, by its position."""
-    ragged: list[tuple[int, str]] = []
+class Parser:
+    """Keeps the columns that have `forms`, by their position. Most blocks go without the `sampled` ones."""
 
-    def set_aside(row: Any) -> str:
-        ragged.append((row.number - 1, row.text))
-        return "skip"
+    def __init__(
+        self, delimiter: str, width: int, forms: Mapping[int, Form], sampled: Collection[int] = ()
+    ) -> None:
+        self._delimiter, self._width, self._sampled = delimiter, width, sampled
+        self._as_texts: dict[int, Form] = {at: "coded" if forms[at] == "coded" else "text" for at in forms}
+        has_two_marks = {"decimal point", "decimal comma"} <= set(forms.values())
+        self._forms = self._as_texts if has_two_marks else forms
 
-    # One cell too many, so this last row is set aside, unless an open quote swallows it.
-    probe = delimiter * width
-    has_quotes = b'"' in text
-    probed = text + f"{probe}\n".encode() if has_quotes else text
-    columns = pyarrow.csv.read_csv(
-        pa.BufferReader(probed),
-        pyarrow.csv.ReadOptions(
-            use_threads=False, block_size=len(probed) + 1, column_names=[str(at) for at in range(width)]
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types)),
-    )
-    is_closed = has_quotes and ragged[-1:] == [(len(columns) + len(ragged) - 1, probe)]
-    return Block(text, columns, ragged[: len(ragged) - is_closed], has_quotes and not is_closed)
+    def parse(self, text: bytes, number: int = 0) -> Block:
+        left_out = self._sampled if number % _SAMPLED_EVERY else ()
+        if self._forms is not self._as_texts:
+            try:
+                return self._parse(text, self._forms, left_out)
+            except pa.ArrowInvalid:  # a number that is not bare, and where there is one there are more
+                self._forms = self._as_texts
+        return self._parse(text, self._as_texts, left_out)
+
+    def _parse(self, text: bytes, forms: Mapping[int, Form], left_out: Collection[int]) -> Block:
+        ragged: list[tuple[int, str]] = []
+
+        def set_aside(row: Any) -> str:
+            ragged.append((row.number - 1, row.text))
+            return "skip"
+
+        # One cell too many, so this last row is set aside, unless an open quote swallows it.
+        probe = self._delimiter * self._width
+        has_quotes = b'"' in text
+        probed = text + f"{probe}\n".encode() if has_quotes else text
+        types = {str(at): _TYPES[form] for at, form in forms.items() if at not in left_out}
+        names = [str(at) for at in range(self._width)]
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(probed),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(probed) + 1, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._delimiter, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                null_values=spellings_of(MISSING),
+                decimal_point="," if "decimal comma" in forms.values() else ".",
+            ),
+        )
+        is_closed = has_quotes and ragged[-1:] == [(len(table) + len(ragged) - 1, probe)]
+        del ragged[len(ragged) - is_closed :]
+        columns = {int(name): table.column(name).chunk(0) for name in types} if len(table) else {}
+        return Block(text, len(table) + len(ragged), columns, ragged, has_quotes and not is_closed)
 
 
 def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -76,7 +118,7 @@ def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def _last_line_end(piece: bytes, *, inside_quotes: bool) -> int:
     """Where quotes are used as they should be, an even number of them comes before the end of a row."""
     last = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
-    quotes = inside_quotes + (piece.count(b'"', 0, last) if b'"' in piece else 0)
+    quotes = inside_quotes + (_quotes_in(piece, last) if b'"' in piece else 0)
     end = last
     for _ in range(1000):
         if quotes % 2 == 0:
@@ -87,19 +129,23 @@ def _last_line_end(piece: bytes, *, inside_quotes: bool) -> int:
     return last
 
 
-def parse_in_order(texts: Iterator[bytes], parser: Callable[[bytes], Block]) -> Iterator[Block]:
+def _quotes_in(piece: bytes, end: int) -> int:
+    return int(np.count_nonzero(np.frombuffer(piece, np.uint8, end) == ord('"')))  # ten times bytes.count
+
+
+def parse_in_order(texts: Iterable[bytes], parser: Parser) -> Iterator[Block]:
     """Only the last block can end in quotes, where they are never closed."""
+    numbered = enumerate(texts)
     with ThreadPoolExecutor(_WORKERS) as pool:
         ahead: deque[tuple[bytes, Future[Block]]] = deque()
         unfinished: Block | None = None
         while True:
-            ahead.extend(
-                (text, pool.submit(parser, text)) for text in islice(texts, 2 * _WORKERS - len(ahead))
-            )
+            for number, text in islice(numbered, 2 * _WORKERS - len(ahead)):
+                ahead.append((text, pool.submit(parser.parse, text, number)))
             if not ahead or (unfinished and len(unfinished.text) > _LONGEST_BLOCK):
                 break
             text, parsed = ahead.popleft()
-            block = parser(unfinished.text + text) if unfinished else parsed.result()
+            block = parser.parse(unfinished.text + text) if unfinished else parsed.result()
             unfinished = block if block.ends_in_quotes else None
             if unfinished is None:
                 yield block

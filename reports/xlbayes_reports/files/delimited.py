@@ -29,7 +29,7 @@ Unpack = Callable[[Any], Any]  # from a packed file to a stream of its text
 
 _HEAD_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 14  # in which to look for notes below the table
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 22
 _UNDIVIDED = "\x1f"
 _DELIMITERS = (",", ";", "\t", "|", _UNDIVIDED)
 _UTF8 = ("ascii", "utf-8", "utf-8-sig")
@@ -69,8 +69,9 @@ class DelimitedTable(Table):
         self, path: Path, wanted: Sequence[str], encoding: str | None, unpack: Unpack | None
     ) -> None:
         self._path, self._unpack, self._encoding = path, unpack, encoding or "utf-8"
-        with self._opened() as (_, stream):
+        with self._opened() as (file, stream):
             head = stream.read(_HEAD_BYTES)
+            heads = file.size() / max(1, file.tell())  # as many as the whole file holds
             self._encoding = encoding or _encoding_of(head, path)
             text = codecs.getincrementaldecoder(self._encoding)().decode(head).removeprefix("\ufeff")
             present = (each for each in _DELIMITERS if each in text[:20_000] + _UNDIVIDED)
@@ -84,6 +85,7 @@ class DelimitedTable(Table):
             self.remarks.append(
                 f"The file is read as {self._encoding}: if its text looks wrong, give --encoding."
             )
+        self.likely_rows = max(self.likely_rows, round(heads * text.count("\n")))
         self._delimiter = layout.delimiter
         lines_above = layout.line_numbers[self.first_row - 2] if layout.heading >= 0 else 0
         self._bytes_above = len("".join(islice(io.StringIO(text, newline=""), lines_above)).encode())
@@ -97,19 +99,20 @@ class DelimitedTable(Table):
         return "." if self._delimiter == "," else None
 
     def batches(self, requests: Sequence[ColumnRequest]) -> Iterator[Batch]:
-        types = {str(request.column.position): request.arrow_type for request in requests}
-        parser = partial(blocks.parse, delimiter=self._delimiter, width=self._width, types=types)
+        forms = {request.column.position: request.form for request in requests}
+        sampled = [request.column.position for request in requests if request.is_sampled]
+        parser = blocks.Parser(self._delimiter, self._width, forms, sampled)
+        columns = {column.position: column for column in self.columns}
         start = self.first_row
         with self._opened() as (file, stream), progress(self.name, file.size(), "B") as show:
-            for block in blocks.parse_in_order(
-                blocks.whole_lines(self._without_notes(self._body(stream))), parser
-            ):
+            texts = blocks.whole_lines(self._without_notes(self._body(stream)))
+            for block in blocks.parse_in_order(texts, parser):
                 if block.ends_in_quotes:
                     raise _unclosed(f"{self.name}, row {start + block.rows - 1:,},")
                 ragged = [(start + position, text) for position, text in block.ragged]
-                if len(block.columns):
-                    texts = [block.columns.column(name).chunk(0) for name in types]
-                    yield Batch(texts, partial(_numbers_around, start, block.rows, ragged))
+                if block.columns:
+                    cells = {columns[at]: each for at, each in block.columns.items()}
+                    yield Batch(cells, partial(_numbers_around, start, block.rows, ragged))
                 yield from self._mended(ragged, requests)
                 start += block.rows
                 show(file.tell())

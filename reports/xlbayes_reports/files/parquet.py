@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+from xlbayes_reports.files.arrays import as_texts
+from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.progress import progress
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, FileColumn, Table
 from xlbayes_workbooks.errors import InputError
@@ -31,8 +33,9 @@ class ParquetTable(Table):
             ]
             names = [field.name for field in self._fields]
             first = next(file.iter_batches(SAMPLE_ROWS, columns=names), None)
-            columns = [_as_texts(column).to_pylist() for column in first.columns] if first else []
-        super().__init__(path.name, [names, *zip(*columns, strict=True)], 0)
+            columns = [as_texts(column).to_pylist() for column in first.columns] if first else []
+            super().__init__(path.name, [names, *zip(*columns, strict=True)], 0)
+            self.likely_rows = file.metadata.num_rows
 
     def decimal_mark(self, column: FileColumn) -> str | None:
         kind = self._fields[column.position].type
@@ -42,15 +45,15 @@ class ParquetTable(Table):
 
     def batches(self, requests: Sequence[ColumnRequest]) -> Iterator[Batch]:
         names = [self._fields[request.column.position].name for request in requests]
-        coded = [name for name, request in zip(names, requests, strict=True) if request.coded]
+        coded = [name for name, request in zip(names, requests, strict=True) if request.form == "coded"]
         start = self.first_row
         with self._opened(coded) as file, progress(self.name, file.metadata.num_rows, " rows") as show:
             for batch in file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(names))):
-                texts = [
-                    (_as_coded_texts if request.coded else _as_texts)(batch.column(name))
+                cells = {
+                    request.column: _in_form(batch.column(name), request.form)
                     for name, request in zip(names, requests, strict=True)
-                ]
-                yield Batch(texts, partial(np.arange, start, start + len(batch)))
+                }
+                yield Batch(cells, partial(np.arange, start, start + len(batch)))
                 start += len(batch)
                 show(start - self.first_row)
 
@@ -63,27 +66,19 @@ class ParquetTable(Table):
             raise InputError(f"{self._path.name} cannot be read as Parquet: {error}") from error
 
 
-def _as_texts(column: Any) -> Any:
-    """As a CSV file would spell them, so that one set of rules reads both."""
-    if pa.types.is_binary(column.type) or pa.types.is_fixed_size_binary(column.type):
-        try:
-            column = column.cast(pa.string())
-        except pa.ArrowInvalid:  # an ID stored as raw bytes
-            column = pa.array([each and each.hex() for each in column.to_pylist()], pa.string())
-    elif isinstance(column.type, pa.BaseExtensionType):
-        return _as_texts(column.storage)
-    texts = column.cast(pa.string())
-    return texts.fill_null("") if texts.null_count else texts
+def _in_form(column: Any, form: Form) -> Any:
+    if form == "coded":
+        return _as_coded_texts(column)
+    is_decimal = column.type == pa.float64() and form == "decimal point"  # a float32 9.63 is 9.630000114
+    return column if is_decimal or (pa.types.is_integer(column.type) and form != "text") else as_texts(column)
 
 
 def _as_coded_texts(column: Any) -> Any:
     """Each distinct value is spelled only once."""
     if column.null_count or isinstance(column.type, pa.BaseExtensionType):
-        return _as_texts(column).dictionary_encode()
+        return as_texts(column).dictionary_encode()
     if pa.types.is_dictionary(column.type):  # its dictionary may list values that no row has
         used = column.indices.dictionary_encode()
-        return pa.DictionaryArray.from_arrays(
-            used.indices, _as_texts(column.dictionary.take(used.dictionary))
-        )
+        return pa.DictionaryArray.from_arrays(used.indices, as_texts(column.dictionary.take(used.dictionary)))
     coded = column.dictionary_encode()
-    return pa.DictionaryArray.from_arrays(coded.indices, _as_texts(coded.dictionary))
+    return pa.DictionaryArray.from_arrays(coded.indices, as_texts(coded.dictionary))

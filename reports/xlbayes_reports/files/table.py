@@ -2,17 +2,18 @@
 
 import csv
 import io
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from xlbayes_reports.files import blocks
+from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.heading import Row, filled, is_comment
 from xlbayes_reports.files.margins import count_notes, is_units_row, note_remark
 from xlbayes_udfs.cells.dates import is_date
@@ -22,7 +23,6 @@ from xlbayes_udfs.cells.words import MISSING, is_word
 from xlbayes_workbooks.errors import InputError
 
 SAMPLE_ROWS = 1000
-CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 class Exact(str):
@@ -47,24 +47,29 @@ class FileColumn:
         values = sum(is_word(text) or bool(readings(text)) for text in texts)
         return "values" if 2 * values > len(texts) or (2 * values == len(texts) and values < 2) else "text"
 
+    def holds_only(self, pattern: str) -> bool:
+        """Whether each of its first values is missing, or matches."""
+        fits = re.compile(pattern).fullmatch
+        return all(fits(text) or text.lower() in MISSING for text in self.sample)
+
 
 @dataclass(frozen=True)
 class ColumnRequest:
-    """A column to stream: as a dictionary of its distinct texts where `coded`, and else as strings."""
+    """A column to stream. Where it cannot be given as the numbers of its `form`, it comes as text."""
 
     column: FileColumn
-    coded: bool
+    form: Form
     is_label: bool = False
-
-    @property
-    def arrow_type(self) -> Any:
-        return CODED if self.coded else pa.string()
+    is_sampled: bool = False  # whether a few batches, from all over the table, will do
 
 
 @dataclass(frozen=True)
 class Batch:
-    texts: Sequence[Any]  # an Arrow array for each request
+    cells: Mapping[FileColumn, Any]  # an Arrow array for each request, except perhaps the sampled ones
     row_numbers: Callable[[], NDArray[np.int64]]  # as a spreadsheet would number them
+
+    def __len__(self) -> int:
+        return len(next(iter(self.cells.values())))
 
 
 class Table(ABC):
@@ -87,6 +92,7 @@ class Table(ABC):
         body = [row for row in below if filled(row) and not is_comment(row)]
         names = [tidy(cell) for cell in rows[heading]] if heading >= 0 else []
         self.first_rows = body
+        self.likely_rows = len(body)  # in the whole table, roughly
         samples = [
             frozenset(row[at] for row in body if at < len(row) and row[at].strip())
             for at in range(len(names) or max(map(len, body)))
@@ -99,7 +105,7 @@ class Table(ABC):
 
     @abstractmethod
     def batches(self, requests: Sequence[ColumnRequest]) -> Iterator[Batch]:
-        """Every row below the heading, in no promised order."""
+        """Every row below the heading, always in the same order, which need not be the file's."""
 
     def _notes_in(self, last_rows: Sequence[Row]) -> int:
         """How many of the table's last rows are notes, which the remarks then mention."""
@@ -134,9 +140,10 @@ class Table(ABC):
 
 
 def batch_of(rows: Iterable[Row], requests: Sequence[ColumnRequest], numbers: Sequence[int]) -> Batch:
-    """Rows of just the requested cells. `pyarrow.array` would do, but imports pandas wherever it finds it."""
+    """From rows of just the requested cells."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
-    types = {str(at): request.arrow_type for at, request in enumerate(requests)}
-    table = blocks.parse(text.getvalue().encode(), ",", len(requests), types).columns
-    return Batch([column.chunk(0) for column in table.columns], lambda: np.asarray(numbers, np.int64))
+    parser = blocks.Parser(",", len(requests), dict(enumerate(request.form for request in requests)))
+    columns = parser.parse(text.getvalue().encode()).columns
+    cells = {request.column: columns[at] for at, request in enumerate(requests)}
+    return Batch(cells, lambda: np.asarray(numbers, np.int64))

@@ -25,6 +25,7 @@ class SheetTable(Table):
         self, name: str, stored: Stored, sheet: CalamineSheet, rows: Sequence[Row], heading: int
     ) -> None:
         super().__init__(name, rows, heading)
+        self.likely_rows = sheet.total_height
         self.sheet = sheet
         self._stored = stored
 

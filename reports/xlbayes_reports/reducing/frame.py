@@ -4,18 +4,20 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
+from xlbayes_reports.files.arrays import as_arrow, as_texts
+from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.table import Batch, ColumnRequest, FileColumn, Table
 from xlbayes_reports.reducing.sums import Mask
 from xlbayes_reports.reducing.values import BadValue
 from xlbayes_udfs.cells.labels import tidy
 from xlbayes_workbooks.errors import InputError
+
+UNREAD = -1  # stands for the rows that a sampled reader was not given
 
 
 class Reader(ABC):
@@ -23,15 +25,16 @@ class Reader(ABC):
 
     column: FileColumn
     is_label = True
+    is_sampled = False
 
     @property
-    def coded(self) -> bool:
-        """Whether its texts repeat enough to be read once each."""
-        return len(self.column.sample) < 500
+    def form(self) -> Form:
+        """Texts that repeat are read once each."""
+        return "coded" if len(self.column.sample) < 500 else "text"
 
     @abstractmethod
-    def read(self, texts: Any) -> NDArray[Any]:
-        """`texts` are Arrow strings, which may be dictionary-encoded."""
+    def read(self, cells: Any) -> NDArray[Any]:
+        """`cells` are an Arrow array of strings, which may be coded, or of the numbers of its `form`."""
 
     def finish(self, array: NDArray[Any]) -> NDArray[Any]:
         """Settle what only the whole column shows."""
@@ -99,77 +102,95 @@ class Place:
             return f"In {table.name}, row {number:,} has {self.column:g}"
         # Texts are not kept, so a message that quotes one reads the file again.
         texts = (
-            batch.texts[0][int(at)].as_py()
-            for batch in table.batches([ColumnRequest(self.column, coded=False, is_label=True)])
+            batch.cells[self.column][int(at)].as_py()
+            for batch in table.batches([ColumnRequest(self.column, "text", is_label=True)])
             for at in np.flatnonzero(batch.row_numbers() == number)
         )
         return _quoted(table, number, self.column, next(texts))
 
 
 class _Growing:
-    """An array that grows in place. Joining a list of batches would need twice the memory."""
+    """An array with room to spare, which is free until used. Joining batches would take twice the memory."""
 
-    def __init__(self) -> None:
-        self._bytes, self._type = bytearray(), np.dtype(np.bool_)
+    def __init__(self, room: int) -> None:
+        self._array: NDArray[Any] = np.empty(room, np.bool_)
+        self._length = 0
 
     def extend(self, batch: NDArray[Any]) -> None:
-        if (wider := np.promote_types(self._type, batch.dtype)) != self._type:
-            self._bytes, self._type = bytearray(self.view().astype(wider)), wider
-        self._bytes += np.ascontiguousarray(batch, wider).data
+        end, kind = self._length + len(batch), np.promote_types(self._array.dtype, batch.dtype)
+        if end > len(self._array) or kind != self._array.dtype:
+            kept = self.view()
+            self._array = np.empty(len(self._array) if end <= len(self._array) else 2 * end, kind)
+            self._array[: self._length] = kept
+        self._array[self._length : end] = batch
+        self._length = end
 
     def view(self) -> NDArray[Any]:
-        return np.frombuffer(self._bytes, self._type)
+        return self._array[: self._length]
 
 
 def read_frame(table: Table, readers: Iterable[Reader], filters: Sequence[Reader] = ()) -> Frame:
-    """The rows for which every one of `filters` reads True. The others are not looked at."""
-    parts = {reader: _Growing() for reader in readers}
-    counts, numbers = [0], []
-    for texts, row_numbers in _batches(table, list(parts), filters):
+    """The rows for which every one of `filters` reads True. The others are not looked at.
+
+    A column that none of `readers` has is read when it is asked for, in a pass of its own.
+    """
+    parts = {reader: _Growing(table.likely_rows * 5 // 4) for reader in readers}
+    starts, numbers = [0], []
+    for batch in _batches(table, list(parts), filters):
         for reader, array in parts.items():
-            try:
-                array.extend(reader.read(texts[reader.column]))
-            except BadValue as bad:
-                text = texts[reader.column][bad.position].as_py()
-                cell = _quoted(table, int(row_numbers()[bad.position]), reader.column, text)
-                raise InputError(" ".join([f"{cell}, which {bad.reason}.", *table.remarks])) from None
-        counts.append(len(next(iter(texts.values()))))
-        numbers.append(row_numbers)
+            array.extend(_read(table, batch, reader))
+        starts.append(starts[-1] + len(batch))
+        numbers.append(batch.row_numbers)
     if not numbers:
         raise InputError(f"{table.name} has no rows {'that meet --where' if filters else 'to read'}.")
     columns = {reader: reader.finish(parts.pop(reader).view()) for reader in list(parts)}
-    starts = list(accumulate(counts))
+
+    def column_of(reader: Reader) -> NDArray[Any]:
+        return columns[reader] if reader in columns else read_frame(table, [reader], filters)[reader]
 
     def number_of(position: int) -> int:
         batch = bisect_right(starts, position) - 1
         return int(numbers[batch]()[position - starts[batch]])
 
-    return Frame(table, starts[-1], columns.__getitem__, number_of)
+    return Frame(table, starts[-1], column_of, number_of)
 
 
-def _batches(
-    table: Table, readers: Sequence[Reader], filters: Sequence[Reader]
-) -> Iterator[tuple[dict[FileColumn, Any], Callable[[], NDArray[np.int64]]]]:
+def _read(table: Table, batch: Batch, reader: Reader) -> NDArray[Any]:
+    if (cells := batch.cells.get(reader.column)) is None:
+        return np.full(len(batch), UNREAD, np.int8)
+    try:
+        return reader.read(cells)
+    except BadValue as bad:
+        text = as_texts(cells[bad.position : bad.position + 1])[0].as_py()
+        cell = _quoted(table, int(batch.row_numbers()[bad.position]), reader.column, text)
+        raise InputError(" ".join([f"{cell}, which {bad.reason}.", *table.remarks])) from None
+
+
+def _batches(table: Table, readers: Sequence[Reader], filters: Sequence[Reader]) -> Iterator[Batch]:
     sharing: dict[FileColumn, list[Reader]] = {}
     for reader in (*readers, *filters):
         sharing.setdefault(reader.column, []).append(reader)
-    requests = [
-        # A dictionary would still hold the texts of the rows that a filter takes out.
-        ColumnRequest(column, not filters and any(r.coded for r in each), all(r.is_label for r in each))
-        for column, each in sharing.items()
-    ]
-    for batch in table.batches(requests):
+    for batch in table.batches([_request(each, is_filtered=bool(filters)) for each in sharing.values()]):
         if filters:
-            texts = dict(zip(sharing, batch.texts, strict=True))
-            batch = _only(batch, np.logical_and.reduce([each.read(texts[each.column]) for each in filters]))
-        if len(batch.texts[0]):
-            yield dict(zip(sharing, batch.texts, strict=True)), batch.row_numbers
+            batch = _only(batch, np.logical_and.reduce([_read(table, batch, each) for each in filters]))
+        if len(batch):
+            yield batch
+
+
+def _request(readers: Sequence[Reader], *, is_filtered: bool) -> ColumnRequest:
+    """One that suits all the readers of a column."""
+    forms = {each.form for each in readers}
+    form: Form = "coded" if "coded" in forms else forms.pop() if len(forms) == 1 else "text"
+    if form == "coded" and is_filtered:
+        form = "text"  # a dictionary would still hold the texts of the rows that are taken out
+    is_label, is_sampled = all(each.is_label for each in readers), all(each.is_sampled for each in readers)
+    return ColumnRequest(readers[0].column, form, is_label, is_sampled)
 
 
 def _only(batch: Batch, kept: Mask) -> Batch:
-    row_numbers = batch.row_numbers
-    mask = pa.Array.from_buffers(pa.uint8(), len(kept), [None, pa.py_buffer(kept)]).cast(pa.bool_())
-    return Batch([each.filter(mask) for each in batch.texts], lambda: row_numbers()[kept])
+    row_numbers, mask = batch.row_numbers, as_arrow(kept)
+    cells = {column: each.filter(mask) for column, each in batch.cells.items()}
+    return Batch(cells, lambda: row_numbers()[kept])
 
 
 def _quoted(table: Table, number: int, column: FileColumn, text: str) -> str:

@@ -4,18 +4,19 @@ Ten million texts would not fit in memory, and nothing is asked of them but whic
 texts share a key in about one such file in 100,000.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from xlbayes_reports.files.arrays import as_arrow, as_numpy, as_texts, filled_with
+from xlbayes_reports.files.blocks import Form, spellings_of
 from xlbayes_reports.files.table import FileColumn
 from xlbayes_reports.reducing.frame import Reader
-from xlbayes_reports.reducing.readers import distinct
-from xlbayes_reports.reducing.sums import Codes, Mask
-from xlbayes_reports.reducing.values import as_numpy
+from xlbayes_reports.reducing.sums import Codes, Mask, chunks, narrowest
+from xlbayes_reports.reducing.values import once_each
 from xlbayes_udfs.cells.words import MISSING
 
 _LONGEST_NUMBER = 18  # digits that always fit in 63 bits
@@ -26,25 +27,31 @@ _SLACK = 4  # how many codes for each row are worth setting aside, to save a has
 class Keys(Reader):
     """A whole number is its own key, and any other text has a negative hash."""
 
-    def __init__(self, column: FileColumn) -> None:
-        self.column = column
+    def __init__(self, column: FileColumn, *, is_sampled: bool = False) -> None:
+        self.column, self.is_sampled = column, is_sampled
 
-    def read(self, texts: Any) -> Codes:
-        if pa.types.is_dictionary(texts.type):
-            spellings, codes = distinct(texts)
-            return self.read(spellings).take(codes)
-        keys = _keys(texts)
-        return keys.astype(np.int32) if keys.min() >= 0 and keys.max() < 2**31 else keys
+    @property
+    def form(self) -> Form:
+        return "whole" if self.column.holds_only(f"[0-9]{{1,{_LONGEST_NUMBER}}}") else super().form
+
+    def read(self, cells: Any) -> Codes:
+        if pa.types.is_dictionary(cells.type):
+            return once_each(self.read, cells)
+        keys = None if pa.types.is_string(cells.type) or cells.null_count else as_numpy(cells)
+        if keys is None or keys.min() < 0 or keys.max() >= 10**_LONGEST_NUMBER:
+            keys = _keys_of_texts(as_texts(cells))
+        return keys.astype(narrowest(int(keys.max())), copy=False) if keys.min() >= 0 else keys
 
 
 def spelled_as(keys: Codes, words: Iterable[str]) -> Mask:
     """Which keys are of these small-letter words, in the letter cases that programs write."""
-    if keys.min() >= 0:
-        return np.zeros(len(keys), np.bool_)
-    spellings = {case(word).encode() for word in words for case in (str.lower, str.upper, str.capitalize)}
-    texts = [*spellings, b"NaN"] if b"nan" in spellings else list(spellings)
-    ends = np.cumsum([0, *map(len, texts)])
-    return np.isin(keys, _hashes(b"".join(texts), ends), kind="sort")
+    found = np.zeros(len(keys), np.bool_)
+    if keys.min() < 0:
+        texts = [each.encode() for each in spellings_of(words)]
+        wanted = _hashes(np.frombuffer(b"".join(texts), np.uint8), np.cumsum([0, *map(len, texts)]))
+        for rows in _perhaps_among(keys, wanted):
+            found[rows] = np.isin(keys[rows], wanted)
+    return found
 
 
 def has_no_key(keys: Codes) -> Mask:
@@ -57,54 +64,71 @@ def numbered(keys: Codes) -> tuple[Codes, int]:
     if 0 <= low <= high - low:
         low = 0  # at most doubles the codes, and saves a copy of the keys
     if high - low < min(_SLACK * len(keys), 2**24):
-        return (keys - low if low else keys).astype(np.int32, copy=False), high - low + 1
+        if low:
+            keys = np.subtract(keys, low, out=np.empty(len(keys), np.int32), dtype=np.int64, casting="unsafe")
+        return keys.astype(np.int32, copy=False), high - low + 1
     ordered = np.sort(keys)
-    if not np.any(ordered[1:] == ordered[:-1]):  # far cheaper than a table of them all
-        return np.arange(len(keys), dtype=np.int32), len(keys)
+    is_again = ordered[1:] == ordered[:-1]
+    is_again[1:] &= ~is_again[:-1].copy()
+    repeated = ordered[1:][is_again]
     del ordered
-    keys = np.ascontiguousarray(keys)
-    array = pa.Array.from_buffers(pa.from_numpy_dtype(keys.dtype), len(keys), [None, pa.py_buffer(keys)])
-    values, codes = distinct(array)
-    return codes, len(values)
-
-
-def _keys(texts: Any) -> NDArray[np.int64]:
+    if not len(repeated):
+        return np.arange(len(keys), dtype=np.int32), len(keys)
     import pyarrow.compute as pc
 
-    try:
-        if np.diff(_ends(texts)).max() <= _LONGEST_NUMBER:
-            numbers = as_numpy(texts.cast(pa.int64()), np.int64)
-            if numbers.min() >= 0:
-                return numbers
-    except pa.ArrowInvalid:
-        pass
-    texts = pc.ascii_trim_whitespace(texts)
-    keys = _hashes(texts.buffers()[2] or b"", _ends(texts))
-    is_number = as_numpy(pc.ascii_is_decimal(texts).cast(pa.uint8()), np.bool_)
-    is_number = is_number & (np.diff(_ends(texts)) <= _LONGEST_NUMBER)
+    # A hash table of all the keys would be large and slow, so it takes only those that repeat.
+    codes = np.array(filled_with(-1, pc.index_in(as_arrow(keys), as_arrow(repeated))))
+    count = len(repeated) + np.count_nonzero(is_single := codes < 0)
+    codes[is_single] = np.arange(len(repeated), count, dtype=np.int32)
+    return codes, int(count)
+
+
+def _perhaps_among(keys: Codes, wanted: Codes) -> Iterator[Codes]:
+    """The rows whose last 16 bits are those of some wanted key."""
+    is_ending = np.zeros(1 << 16, np.bool_)
+    is_ending[wanted & 0xFFFF] = True
+    for part in chunks(len(keys)):
+        yield part.start + np.flatnonzero(is_ending.take(keys[part].astype(np.uint16)))
+
+
+def _keys_of_texts(texts: Any) -> NDArray[np.int64]:
+    import pyarrow.compute as pc
+
+    letters, ends = _letters_and_ends(texts)
+    if letters.min(initial=255) <= ord(" "):
+        letters, ends = _letters_and_ends(texts := pc.ascii_trim_whitespace(texts))
+    is_number = np.diff(ends) <= _LONGEST_NUMBER
     if is_number.any():
-        mask = pa.Array.from_buffers(pa.uint8(), len(keys), [None, pa.py_buffer(is_number)]).cast(pa.bool_())
-        keys[is_number] = as_numpy(texts.filter(mask).cast(pa.int64()), np.int64)
+        is_number &= as_numpy(pc.ascii_is_decimal(texts))
+    if is_number.all():
+        return as_numpy(texts.cast(pa.int64()))
+    keys = _hashes(letters, ends)
+    if is_number.any():
+        keys[is_number] = as_numpy(texts.filter(as_arrow(is_number)).cast(pa.int64()))
     return keys
 
 
-def _ends(texts: Any) -> NDArray[np.int32]:
-    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+def _letters_and_ends(texts: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    ends = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8, ends[-1]), ends
 
 
-def _hashes(text: Any, ends: NDArray[Any]) -> NDArray[np.int64]:
+def _hashes(letters: NDArray[np.uint8], ends: NDArray[Any]) -> NDArray[np.int64]:
     """Eight bytes at a time, through the mixing step of SplitMix64. Arrow has no public hash of strings."""
-    padded = b"".join((text, bytes(8)))
+    padded = np.concatenate([letters, np.zeros(8, np.uint8)])
     words = np.ndarray((len(padded) - 7,), np.uint64, padded, strides=(1,))
-    starts, lengths = ends[:-1], np.diff(ends)
-    hashes = lengths.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    starts, lengths = ends[:-1].astype(np.intp), np.diff(ends)
+    hashes, shortest = lengths.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15), lengths.min()
     rows: NDArray[np.intp] | slice = slice(None)
     for offset in range(0, lengths.max(), 8):
-        if offset >= lengths.min():
+        if offset >= shortest:
             rows = np.flatnonzero(lengths > offset)
-        word = words[starts[rows] + offset] & _BYTE_MASKS[np.minimum(lengths[rows] - offset, 8)]
-        mixed = hashes[rows] ^ word
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-            mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-        hashes[rows] = mixed
+        mixed = words[offset:][starts[rows]]
+        if offset + 8 > shortest:
+            mixed &= _BYTE_MASKS.take(lengths[rows] - offset, mode="clip")
+        mixed ^= hashes[rows]
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            mixed ^= mixed >> np.uint64(shift)
+            mixed *= np.uint64(factor)
+        hashes[rows] = mixed ^ (mixed >> np.uint64(31))
     return (hashes | np.uint64(1 << 63)).view(np.int64)

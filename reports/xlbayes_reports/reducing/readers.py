@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from xlbayes_reports.files.arrays import distinct
+from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.table import FileColumn, Table
 from xlbayes_reports.reducing.frame import Reader
 from xlbayes_reports.reducing.sums import Amounts, Codes, Mask, narrowest, sums_by
-from xlbayes_reports.reducing.values import BadValue, Values, as_numpy
+from xlbayes_reports.reducing.values import Values, bare_number, once_each
 from xlbayes_udfs.cells.labels import label_key, label_keys, natural_order, tidy
 from xlbayes_udfs.cells.numbers import plain, readings
 from xlbayes_udfs.cells.spelling import Spelling
@@ -19,12 +21,6 @@ from xlbayes_udfs.cells.words import MISSING, outcome_words
 from xlbayes_workbooks.errors import InputError
 
 _SPARE_SPELLINGS = 1000  # a margin for labels that turn out to be the same, or to have no outcomes
-
-
-def distinct(texts: Any) -> tuple[Any, Codes]:
-    """Each text once, and each row's position among those."""
-    encoded = texts if pa.types.is_dictionary(texts.type) else texts.dictionary_encode()
-    return encoded.dictionary, as_numpy(encoded.indices, np.int32)
 
 
 class Numbers(Reader):
@@ -36,15 +32,17 @@ class Numbers(Reader):
         self.column, self.spelling = column, spelling
         self._values = Values(spelling)
 
-    def read(self, texts: Any) -> Amounts:
-        if not pa.types.is_dictionary(texts.type):
-            return _narrowed(self._values.read(texts))
-        spellings, codes = distinct(texts)
-        try:
-            values = self._values.read(spellings)
-        except BadValue as bad:
-            raise BadValue(int(np.argmax(codes == bad.position)), bad.reason) from None
-        return _narrowed(values).take(codes)
+    @property
+    def form(self) -> Form:
+        mark = self.spelling.mark
+        if not self.column.holds_only(bare_number(mark) if mark else "-?[0-9]{1,15}"):
+            return super().form
+        return "whole" if mark is None else "decimal point" if mark == "." else "decimal comma"
+
+    def read(self, cells: Any) -> Amounts:
+        if pa.types.is_dictionary(cells.type):
+            return once_each(self.read, cells)
+        return _narrowed(self._values.read(cells))
 
 
 def _narrowed(values: Amounts) -> Amounts:
@@ -63,11 +61,11 @@ class Labels(Reader):
         self.names: list[str] = []
 
     @property
-    def coded(self) -> bool:
-        return True
+    def form(self) -> Form:
+        return "coded"
 
-    def read(self, texts: Any) -> Codes:
-        spellings, codes = distinct(texts)
+    def read(self, cells: Any) -> Codes:
+        spellings, codes = distinct(cells)
         known = [self.spellings.setdefault(each, len(self.spellings)) for each in spellings.to_pylist()]
         if self._most and len(self.spellings) > 2 * self._most + _SPARE_SPELLINGS:
             raise InputError(self.too_many)
@@ -101,8 +99,8 @@ class Matches(Reader):
         self.column, self._is_negated = column, is_negated
         self._wanted = set(map(_meaning, wanted))
 
-    def read(self, texts: Any) -> Amounts:
-        spellings, codes = distinct(texts)
+    def read(self, cells: Any) -> Amounts:
+        spellings, codes = distinct(cells)
         return np.array([self._verdict(each) for each in spellings.to_pylist()]).take(codes)
 
     def _verdict(self, text: str) -> float:

@@ -1,6 +1,7 @@
 """Sums by group that do not depend on the order of their terms."""
 
 import math
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any
 
@@ -15,46 +16,60 @@ Amounts = NDArray[Any]
 
 CHUNK = 1 << 15  # rows whose intermediate results stay in the processor's cache
 _MOST_BITS = 38
+_A_POWER = 16  # where one digit ends, so that two hold any number from 1/256 to 65,536
+_LEAST_POWER = -1074  # that a float holds
 _FEW_CODES = 8  # up to which a pass for each is quicker than one pass that sorts the rows out
 
 
+def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
+    """These spare whole-length intermediates, whose fresh memory costs more than the work on them."""
+    return (slice(start, start + size) for start in range(0, rows, size))
+
+
 def sums_by(codes: Codes, count: int, *factors: Amounts) -> Floats:
-    """For each code below `count`, the sum of the product of `factors`. With none, the number of rows.
+    """For each code below `count`, the sum of the product of `factors`. With none, the number of rows."""
+    if count <= _FEW_CODES and all(each.dtype == np.bool_ for each in factors):
+        found = np.zeros(count)
+        for part in chunks(len(codes), 8 * CHUNK):
+            at, masks = codes[part], [each[part] for each in factors]
+            found += [np.count_nonzero(reduce(np.logical_and, masks, at == code)) for code in range(count)]
+        return found
+    factors = factors or (np.broadcast_to(True, len(codes)),)
+    return sums_of(codes, count, lambda part: reduce(np.multiply, (each[part] for each in factors)))
+
+
+def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> Floats:
+    """The same, where `terms_of` gives the terms of a chunk of rows.
 
     Each term is cut into digits at fixed binary places, and whole numbers add up exactly (Demmel and
     Nguyen, "Fast reproducible floating-point summation", 2013).
     """
-    if count <= _FEW_CODES and all(each.dtype == np.bool_ for each in factors):
-        return np.array(
-            [np.count_nonzero(reduce(np.logical_and, factors, codes == at)) for at in range(count)], float
-        )
     bits = min(_MOST_BITS, 62 - len(codes).bit_length())
     places: dict[int, NDArray[np.int64]] = {}
-
-    def add(place: int, at: Codes, digits: Amounts | int) -> None:
-        if place not in places:
-            places[place] = np.zeros(count, np.int64)
-        np.add.at(places[place], at, digits)
-
-    for start in range(0, len(codes), CHUNK):
-        at = codes[start : start + CHUNK].astype(np.intp)
-        if not factors:
-            add(0, at, 1)
-            continue
-        terms = reduce(np.multiply, (each[start : start + CHUNK] for each in factors))
-        if terms.dtype == np.bool_:
-            add(0, at, terms.astype(np.int64))
-            continue
-        while largest := max(terms.max(), -terms.min()):
-            place = (math.frexp(largest)[1] - 1) // bits
-            unit = math.ldexp(1, place * bits)
-            digits = np.trunc(terms / unit if place else terms)
-            add(place, at, digits.astype(np.int64))
-            terms = terms - (digits * unit if place else digits)
-    total = np.zeros(count)
-    for place in sorted(places):
-        total += places[place] * math.ldexp(1, place * bits)
+    for part in chunks(len(codes)):
+        at = codes[part].astype(np.intp)
+        for power, digits in _digits(terms_of(part), bits):
+            if power not in places:
+                places[power] = np.full(count, 0)  # the untouched pages of zeros would each be mapped twice
+            np.add.at(places[power], at, digits)
+    total = np.full(count, 0.0)
+    for power in sorted(places):
+        for part in chunks(count):
+            total[part] += places[power][part] * math.ldexp(1, power)
     return total
+
+
+def _digits(terms: Amounts, bits: int) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    """Whole numbers of so many bits, each with its power of 2, that add up to the terms."""
+    if terms.dtype == np.bool_:
+        yield 0, terms.astype(np.int64)
+        return
+    while largest := max(terms.max(), -terms.min()):
+        power = max((math.frexp(largest)[1] - 1 - _A_POWER) // bits * bits + _A_POWER, _LEAST_POWER)
+        whole = terms / math.ldexp(1, power)
+        yield power, np.trunc(whole, out=whole).astype(np.int64)
+        whole *= math.ldexp(1, power)
+        terms = np.subtract(terms, whole, out=whole)
 
 
 def narrowest(count: int) -> np.dtype[Any]:

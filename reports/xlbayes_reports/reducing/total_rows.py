@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from xlbayes_reports.files.arrays import distinct, matches
 from xlbayes_reports.files.table import FileColumn
 from xlbayes_reports.reducing.frame import Frame
 from xlbayes_reports.reducing.measures import Measure
-from xlbayes_reports.reducing.readers import Labels, distinct
+from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Codes, Floats, sums_by
-from xlbayes_reports.reducing.values import matches
 from xlbayes_udfs.cells.labels import label_key
 from xlbayes_workbooks.errors import InputError
 
@@ -35,8 +35,8 @@ class OneGroup(Labels):
         super().__init__(column)
         self.names = [EVERYTHING, TOTALS[0], BLANK]
 
-    def read(self, texts: Any) -> Codes:
-        spellings, codes = distinct(texts)
+    def read(self, cells: Any) -> Codes:
+        spellings, codes = distinct(cells)
         is_total = matches(spellings, rf"(?i)^\s*(grand )?({'|'.join(TOTALS)})\s*$")
         return (is_total + 2 * matches(spellings, r"^\s*$")).astype(np.int8).take(codes)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from xlbayes_reports.files.table import Table
 from xlbayes_reports.reducing.frame import Frame, read_frame
 from xlbayes_reports.reducing.measures import Measure, Observations, Roles
 from xlbayes_reports.reducing.readers import Labels, row_filters
-from xlbayes_reports.reducing.sums import Floats, ratio, sums_by
+from xlbayes_reports.reducing.sums import Floats, ratio, sums_by, sums_of
 from xlbayes_reports.reducing.total_rows import OneGroup, without_total_rows
 from xlbayes_udfs.cells.labels import case_remarks
 from xlbayes_workbooks.errors import InputError
@@ -80,10 +80,15 @@ class Totals(Observations):
         if self.values.dtype == np.bool_ and not weights:
             scatter = totals * (1 - means)
         else:
-            deviations = (ratio(self.values, weights[0]) if weights else self.values) - means[codes]
-            scatter = sums_by(codes, len(names), deviations, deviations, *weights)
+
+            def deviations(part: slice, power: int) -> Floats:
+                values, size = self.values[part], weights[0][part] if weights else None
+                gaps: Floats = (values if size is None else ratio(values, size)) - means.take(codes[part])
+                return gaps**power if size is None else gaps**power * size
+
+            squares, left = (sums_of(codes, len(names), partial(deviations, power=at)) for at in (2, 1))
             # Taking off the square of what rounding left of the deviations leaves 0 where all are equal.
-            scatter -= ratio(sums_by(codes, len(names), deviations, *weights) ** 2, sizes)
+            scatter = squares - ratio(left**2, sizes)
         if self.inner_scatter is not None:
             scatter += sums_by(codes, len(names), self.inner_scatter)
         figures = zip(sizes.tolist(), totals.tolist(), np.maximum(scatter, 0).tolist(), strict=True)

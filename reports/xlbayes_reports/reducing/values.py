@@ -1,17 +1,18 @@
-"""Turning a column of Arrow texts into numbers, reading each distinct spelling only once."""
+"""Turning a column into numbers, reading each spelling that Arrow cannot read only once."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from xlbayes_reports.files.arrays import as_arrow, as_numpy, distinct, filled_with, matches
 from xlbayes_reports.reducing.sums import Floats
 from xlbayes_udfs.cells.spelling import LARGEST, SMALLEST, Spelling, UnknownSpelling
 
 _FEW = 2000
 _REMEMBERED = 200_000
-_BARE = r"^-?[0-9]+({}[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 
 class BadValue(Exception):
@@ -19,15 +20,19 @@ class BadValue(Exception):
         self.position, self.reason = position, reason
 
 
-def as_numpy(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
-    """A view of an Arrow array with no nulls. Its own `to_numpy` imports pandas wherever it finds it."""
-    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * np.dtype(dtype).itemsize)
+def once_each(read: Callable[[Any], NDArray[Any]], texts: Any) -> NDArray[Any]:
+    """What `read` would give for all the texts, from the distinct ones."""
+    spellings, codes = distinct(texts)
+    try:
+        return read(spellings).take(codes)
+    except BadValue as bad:
+        raise BadValue(int(np.argmax(codes == bad.position)), bad.reason) from None
 
 
-def matches(texts: Any, pattern: str) -> NDArray[np.bool_]:
-    import pyarrow.compute as pc  # a tenth of a second, which most files never need
-
-    return as_numpy(pc.match_substring_regex(texts, pattern).cast(pa.uint8()), np.bool_)
+def bare_number(mark: str | None) -> str:
+    """The pattern of a number with nothing but digits and that decimal mark."""
+    fraction = f"([{mark}][0-9]+)?" if mark else ""
+    return f"^-?[0-9]+{fraction}([eE][-+]?[0-9]+)?$"
 
 
 class Values:
@@ -37,54 +42,45 @@ class Values:
         self.spelling = spelling
         self._known: dict[str, float] = {}
 
-    def read(self, texts: Any) -> Floats:
-        if not pa.types.is_dictionary(texts.type):
-            return self._read_strings(texts)
-        codes = as_numpy(texts.indices, np.int32)
-        try:
-            return self._read_strings(texts.dictionary).take(codes)
-        except BadValue as bad:
-            raise BadValue(int(np.argmax(codes == bad.position)), bad.reason) from None
-
-    def _read_strings(self, texts: Any) -> Floats:
-        if len(texts) <= _FEW:
-            return np.array([self._read_one(*each) for each in enumerate(texts.to_pylist())], np.float64)
-        values = self._read_bare(texts)
+    def read(self, cells: Any) -> Floats:
+        """`cells` are Arrow's strings, or its numbers."""
+        if len(cells) <= _FEW:
+            return self._read_each(cells)
+        is_text = pa.types.is_string(cells.type)
+        values = self._read_bare(cells) if is_text else filled_with(np.nan, cells).astype(float, copy=False)
         sizes = np.abs(values)
-        is_bare = (sizes <= LARGEST) & ((sizes >= SMALLEST) | (sizes == 0))
-        largest = int(np.where(is_bare, sizes, -1).argmax())
-        self._read_one(largest, texts[largest].as_py())  # so that the spelling has seen it
-        others = np.flatnonzero(~is_bare)
-        if len(others):
-            chosen = texts.take(pa.Array.from_buffers(pa.int64(), len(others), [None, pa.py_buffer(others)]))
-            chosen = chosen.dictionary_encode()
+        is_other = (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes != 0))
+        is_blank = np.isnan(sizes)
+        if len(others := np.flatnonzero(is_other | is_blank if is_text else is_other)):
+            values = values.copy()
             try:
-                codes, distinct = as_numpy(chosen.indices, np.int32), chosen.dictionary.to_pylist()
-                values[others] = np.array([self._read_one(*each) for each in enumerate(distinct)])[codes]
+                values[others] = once_each(self._read_each, cells.take(as_arrow(others)))
             except BadValue as bad:
-                raise BadValue(int(others[np.argmax(codes == bad.position)]), bad.reason) from None
+                raise BadValue(int(others[bad.position]), bad.reason) from None
+        sizes[is_other | is_blank] = -1
+        largest = int(sizes.argmax())
+        self._read_one(largest, cells[largest].as_py())  # for the spelling to refuse 50 beside 50%
         return values
 
     def _read_bare(self, texts: Any) -> Floats:
-        """Arrow reads the numbers that have nothing but digits and a decimal mark. The rest are NaN."""
+        """Arrow reads the bare numbers. The rest are NaN."""
         import pyarrow.compute as pc
 
-        mark = self.spelling.mark
-        if mark == ".":
-            try:
-                return as_numpy(texts.cast(pa.float64()), np.float64).copy()
-            except pa.ArrowInvalid:
-                pass
-        pattern = _BARE.format(f"[{mark}]") if mark else r"^-?[0-9]+([eE][-+]?[0-9]+)?$"
-        is_bare = pc.match_substring_regex(texts, pattern)
-        bare = texts.filter(is_bare)
-        if mark == ",":
+        is_bare = matches(texts, bare_number(self.spelling.mark))
+        bare = texts.filter(as_arrow(is_bare))
+        if self.spelling.mark == ",":
             bare = pc.replace_substring(bare, ",", ".")
         values = np.full(len(texts), np.nan)
-        values[as_numpy(is_bare.cast(pa.uint8()), np.bool_)] = as_numpy(bare.cast(pa.float64()), np.float64)
+        values[is_bare] = as_numpy(bare.cast(pa.float64()))
         return values
 
-    def _read_one(self, position: int, text: str) -> float:
+    def _read_each(self, cells: Any) -> Floats:
+        return np.array([self._read_one(*each) for each in enumerate(cells.to_pylist())], np.float64)
+
+    def _read_one(self, position: int, cell: str | float | None) -> float:
+        if cell is None:
+            return np.nan
+        text = cell if isinstance(cell, str) else str(cell).replace(".", self.spelling.mark or ".")
         if (value := self._known.get(text)) is None:
             try:
                 value = self.spelling.read(text)

@@ -12,13 +12,15 @@ from xlbayes_reports.fillers.ab_test.pairing import Pairing, find_pairing, joine
 from xlbayes_reports.fillers.ab_test.periods import Periods, runs_of
 from xlbayes_reports.fillers.ab_test.plan import Plan
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
+from xlbayes_reports.reducing.frame import UNREAD
+from xlbayes_reports.reducing.keys import Keys
+from xlbayes_reports.reducing.readers import is_missing
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 _MOST_IN_TWO_ARMS = 0.01  # of the units, as GrowthBook allows
 _MOST_OF_THEIR_ROWS = 0.05
 _MOST_DUE_TO_DATES = 0.2  # of the variance of a yes or no; a rate that jumps from 10% to 50% gives 0.19
-_ROWS_TO_COMPARE = 200_000
 _MANY_NUMBERS = 20  # too many for a segment
 _FEWEST_OBSERVATIONS = 10  # in an arm; fewer rows may be totals even if nothing pairs them
 
@@ -73,11 +75,13 @@ class Export(Loaded):
 
     def _unit_numbered_afresh(self) -> units.Found | None:
         """A column whose numbers mean one thing in one arm and another in the next, as a unit in each."""
-        columns = [self.unit.column] if self.unit and self.repeats else self.keys
+        readers = self.keys | self.sampled
+        columns = [self.unit.column] if self.unit and self.repeats else readers
         others = [*self.plan.by, self.periods and self.periods.column]
         for column in (each for each in columns if each not in others and afresh.counts_from_one(each)):
-            keys, is_named = self.frame[self.keys[column]], column is self.plan.unit
-            some = slice(None, None, 1 if is_named else 1 + len(keys) // _ROWS_TO_COMPARE)
+            keys, is_named = self.frame[readers[column]], column is self.plan.unit
+            some = np.flatnonzero(keys != UNREAD)
+            some = some if is_named else some[units.spread_rows(len(some))]
             repeats = Repeats(keys[some], self.arms[some])
             if not repeats.is_crossed.any() or repeats.blank:
                 continue
@@ -89,13 +93,14 @@ class Export(Loaded):
                     f"Outcomes differ by {column.name}, and not alike in each arm. If each arm numbers its "
                     f'own, say --unit "{column.name}"; if the rows were what was randomised, say --unit row.'
                 )
+            keys = self.frame[self.keys.setdefault(column, Keys(column))]
             return units.Found(column, Repeats(joined(keys, self.arms), self.arms))
         return None
 
-    def _residuals(self, rows: slice = slice(None)) -> Floats:
+    def _residuals(self, rows: Codes | slice = slice(None)) -> Floats:
         measure, arms, count = self.measures[0], self.arms[rows], len(self.arm_names)
         assert measure.value
-        is_given = ~measure.is_missing(self.frame)[rows]
+        is_given = ~is_missing(self.frame[measure.value][rows])
         sizes = np.where(is_given, self.frame[measure.size][rows] if measure.size else 1.0, 0.0)
         values = np.where(is_given, self.frame[measure.value][rows], 0.0)
         values = values * sizes if measure.roles.value_is_mean else values

@@ -21,6 +21,7 @@ from xlbayes_reports.reducing.totals import group_labels
 from xlbayes_workbooks.errors import InputError
 
 _MOST_SEGMENTS = 2000
+_FEWEST_TO_SAMPLE = 2_000_000  # rows
 
 
 class Loaded:
@@ -37,7 +38,9 @@ class Loaded:
         free = [column for column in table.columns if column not in plan.used]
         date = plan.date or pairs_by or (likely_dates(free) if request.date is None else None)
         self._days = Days(date) if date else None
-        self.keys = {column: Keys(column) for column in self._worth_reading(free)}
+        whole, sampled = self._worth_reading(free)
+        self.keys = {column: Keys(column) for column in whole}
+        self.sampled = {column: Keys(column, is_sampled=True) for column in sampled}
 
         self._data, total_rows = self._without_totals(read_frame(table, self._readers(), plan.filters))
         self.primary = Totals(self._data, self.labels, self.measures[0], total_rows)
@@ -82,19 +85,23 @@ class Loaded:
             is_missing = is_missing[sums_by(days, len(self._days.spellings), ~is_missing)[days] > 0]
         return float(is_missing.mean())
 
-    def _worth_reading(self, free: list[FileColumn]) -> list[FileColumn]:
-        """The columns that may be units, and where rows may be totals, those that may pair the arms."""
+    def _worth_reading(self, free: list[FileColumn]) -> tuple[list[FileColumn], list[FileColumn]]:
+        """The columns that may be units or pair the arms' totals, and those that a sample can rule out."""
         plan = self.plan
         if plan.unit or plan.request.unit is not None:
-            return [plan.unit] if plan.unit else []
+            return [plan.unit] if plan.unit else [], []
         labels = units.labels_among([*free, *plan.by, *filter(None, [plan.date])])
-        if self.may_be_totals and not any(map(names_people, labels)):
-            return labels
         # The first rows say nothing of those that a filter keeps.
-        return labels if plan.filters else units.possible_units(plan.table, labels, plan.group)
+        if plan.filters or (self.may_be_totals and not any(map(names_people, labels))):
+            return labels, []
+        possible, shared = units.possible_units(plan.table, labels, plan.group)
+        if self.may_be_totals or plan.table.likely_rows < _FEWEST_TO_SAMPLE:
+            return [each for each in labels if each in possible or each in shared], []
+        return possible, shared
 
     def _readers(self) -> Iterator[Reader]:
-        yield from (self.labels, *self.segments, *self.numbers.values(), *self.keys.values())
+        yield from (self.labels, *self.segments, *self.numbers.values())
+        yield from (*self.keys.values(), *self.sampled.values())
         yield from (reader for measure in self.measures for reader in measure.readers)
         if self._days:
             yield self._days

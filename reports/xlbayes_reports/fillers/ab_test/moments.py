@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
 
-from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, Mask, ratio, sums_by
+from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, Mask, ratio, sums_by, sums_of
 
 VALUE, SIZE = 0, 1
 Pair = tuple[int, int]
@@ -70,26 +71,33 @@ class Moments:
             return total
         if not weights and self.values.dtype == np.bool_ and len(self.pairs()) == 1:
             return total.with_products({(VALUE, VALUE): total.values})  # 0 and 1 are their own squares
-        deviations = {}
-        for at, (each, summed) in enumerate(zip(self.sums, sums, strict=True)):
-            if each is not None and summed is not None:
-                deviations[at] = ratio(summed, units)[codes]
-                deviations[at] -= (
-                    ratio(each, weights[0]) if weights else each
-                )  # the sign cancels in a product
+        means = [None if each is None else ratio(each, units) for each in sums]
+
+        def deviations(at: int, part: slice) -> Floats:
+            own, mean = self.sums[at], means[at]
+            assert own is not None and mean is not None
+            gaps: Floats = mean.take(codes[part])  # the sign cancels in a product
+            gaps -= ratio(own[part], weights[0][part]) if weights else own[part]
+            return gaps
+
+        def products(pair: Pair, part: slice) -> Floats:
+            terms = deviations(pair[0], part)
+            terms *= terms if pair[0] == pair[1] else deviations(pair[1], part)
+            return terms * weights[0][part] if weights else terms
+
         scatter = {}
         for pair in self.pairs():
-            between = sums_by(codes, count, deviations[pair[0]], deviations[pair[1]], *weights)
+            between = sums_of(codes, count, partial(products, pair))
             between[np.abs(between) < _ROUNDING**2 * np.abs(total.of_means(pair))] = 0
             scatter[pair] = between + (
                 sums_by(codes, count, self.scatter[pair]) if pair in self.scatter else 0
             )
         return Moments(units, sums, scatter, nonzero)
 
-    def as_units(self, codes: Codes, rows: Amounts, *, per_unit: bool) -> "Moments":
+    def as_units(self, codes: Codes, rows: Floats, *, per_unit: bool) -> "Moments":
         """A unit for each code, of so many `rows`: their value and size added, covariates averaged."""
         count = len(rows)
-        rows = rows * 1.0 if self.units is None else sums_by(codes, count, self.units)
+        rows = rows if self.units is None else sums_by(codes, count, self.units)
         value, size, *covariates = (
             None if each is None else sums_by(codes, count, each) for each in self.sums
         )

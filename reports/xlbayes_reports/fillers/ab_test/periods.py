@@ -9,12 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from xlbayes_reports.files import FileColumn
+from xlbayes_reports.files.arrays import as_arrow, distinct
+from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.fillers.ab_test.hints import names_places
 from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.frame import Frame, Reader
 from xlbayes_reports.reducing.keys import Keys
-from xlbayes_reports.reducing.readers import distinct, recoded
+from xlbayes_reports.reducing.readers import recoded
 from xlbayes_reports.reducing.sums import Codes, narrowest, sums_by
+from xlbayes_reports.reducing.values import once_each
 from xlbayes_udfs.cells.dates import read_dates
 from xlbayes_udfs.cells.labels import label_key, natural_order, tidy
 from xlbayes_udfs.cells.numbers import plain, readings
@@ -122,17 +125,20 @@ class Days(Reader):
         self._is_iso = all(map(_ISO.fullmatch, column.sample))
         self._has_times = column.kind == "dates" and any(":" in text for text in column.sample)
 
-    def read(self, texts: Any) -> Codes:
-        if pa.types.is_dictionary(texts.type):
-            spellings, codes = distinct(texts)
-            return self.read(spellings).take(codes)
+    @property
+    def form(self) -> Form:
+        return "whole" if self._is_unix else super().form
+
+    def read(self, cells: Any) -> Codes:
+        if pa.types.is_dictionary(cells.type):
+            return once_each(self.read, cells)
         if self._is_unix:
-            ticks = Keys(self.column).read(texts).astype(np.int64)
+            ticks = Keys(self.column).read(cells).astype(np.int64)
             seconds = ticks // np.select([ticks > 1e14, ticks > 1e11], [10**6, 10**3], 1)
-            numbers, codes = np.unique(np.maximum(seconds // _SECONDS_A_DAY, 0), return_inverse=True)
-            days = [str(day * _SECONDS_A_DAY) if day else "" for day in numbers.tolist()]
+            numbers, codes = distinct(as_arrow(np.maximum(seconds // _SECONDS_A_DAY, 0)))
+            days = [str(day * _SECONDS_A_DAY) if day else "" for day in numbers.to_pylist()]
         else:
-            spellings, codes = distinct(self._without_times(texts) if self._has_times else texts)
+            spellings, codes = distinct(self._without_times(cells) if self._has_times else cells)
             days = spellings.to_pylist()
         known = [self.spellings.setdefault(day, len(self.spellings)) for day in days]
         return np.array(known, narrowest(len(self.spellings))).take(codes)

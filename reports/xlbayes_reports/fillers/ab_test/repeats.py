@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlbayes_reports.reducing.keys import has_no_key, numbered
-from xlbayes_reports.reducing.sums import Codes, Floats, Mask, ratio, sums_by
+from xlbayes_reports.reducing.sums import Codes, Floats, Mask, chunks, ratio, sums_by
 
 _SURPRISE = math.log(10_000)  # a pattern that chance makes in one file of 10,000
 
@@ -25,7 +25,8 @@ class Repeats:
             self.count += self.blank
         # One of each value's arms, or -1 for a code that no row has.
         self.arm: Codes = np.full(self.count, -1, np.int8)
-        self.arm[self.codes] = arms
+        for part in chunks(len(arms)):
+            self.arm[self.codes[part].astype(np.intp)] = arms[part]
         self.distinct = int(np.count_nonzero(self.arm >= 0))
 
     @property
@@ -40,7 +41,9 @@ class Repeats:
     def is_crossed(self) -> Mask:
         """Whether each value occurs in more than one arm."""
         is_crossed = np.zeros(self.count, np.bool_)
-        is_crossed[self.codes[self.arms != self.arm[self.codes]]] = True
+        for part in chunks(len(self.codes)):
+            codes = self.codes[part]
+            is_crossed[codes[self.arms[part] != self.arm.take(codes)]] = True
         return is_crossed
 
     @cached_property

@@ -8,7 +8,7 @@ from xlbayes_reports.fillers.ab_test.cells import Cells
 from xlbayes_reports.fillers.ab_test.moments import Moments
 from xlbayes_reports.fillers.ab_test.plan import Cap
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
-from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
+from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, chunks, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 
@@ -36,9 +36,11 @@ def by_unit(rows: Sample, repeats: Repeats, cells: Cells, *, per_unit: bool) -> 
     """Each unit's rows added up, in the cell where it entered."""
     codes, count = rows.own(repeats.codes), repeats.count
     counted: Floats = repeats.rows if rows.origins is None else sums_by(codes, count)
+    moments = rows.moments.as_units(codes, counted, per_unit=per_unit)
+    if counted.all():
+        return Sample(moments, cells.of_units(repeats), None, rows.remarks)
     units = np.flatnonzero(counted)
-    moments = rows.moments.as_units(codes, counted, per_unit=per_unit).take(units)
-    return Sample(moments, cells.of_units(repeats)[units], units, rows.remarks)
+    return Sample(moments.take(units), cells.of_units(repeats)[units], units, rows.remarks)
 
 
 def repeats_one_figure(rows: Sample, repeats: Repeats) -> bool:
@@ -79,9 +81,17 @@ def extremes(units: Sample, arms: Codes, count: int) -> list[int]:
     pulls, sizes = units.moments.values, units.moments.sizes
     if sizes is not None:
         pulls = pulls - ratio(sums_by(arms, count, pulls), sums_by(arms, count, sizes)).take(arms) * sizes
-    found = []
-    for arm in range(count):
-        own = np.flatnonzero(arms == arm)
-        own_pulls = pulls.take(own)
-        found += [int(own[own_pulls.argmax()]), int(own[own_pulls.argmin()])]
-    return list(dict.fromkeys(found))
+    found = np.stack([_largest(pulls, sign, arms, count) for sign in (1.0, -1.0)], axis=1)
+    return list(dict.fromkeys(found.ravel().tolist()))
+
+
+def _largest(values: Amounts, sign: float, arms: Codes, count: int) -> Codes:
+    """Where each arm's values, times the sign, are first at their largest."""
+    largest, positions = np.full(count, -np.inf), np.zeros(count, np.intp)
+    for part in chunks(len(values)):
+        signed = values[part] * sign
+        for arm in np.flatnonzero(largest < signed.max()):
+            own = np.where(arms[part] == arm, signed, -np.inf)
+            if own.max() > largest[arm]:
+                largest[arm], positions[arm] = own.max(), part.start + own.argmax()
+    return positions

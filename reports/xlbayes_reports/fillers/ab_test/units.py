@@ -32,6 +32,7 @@ Residuals = Callable[[], Floats]  # how far each row's outcome is from what its 
 # Too long to be equal by chance. People do share a network's address.
 _CODE = re.compile(r"(?!\d+(\.\d+){3})(?=.*\d)[\w@.+=-]{8,}")
 
+_ROWS_TO_COMPARE = 200_000
 _FEW_IN_AN_ARM = 5
 _FEWEST_PEOPLE = 20
 _NEARLY_ALL = 0.9
@@ -43,26 +44,33 @@ def labels_among(columns: Sequence[FileColumn]) -> list[FileColumn]:
     return [column for column in columns if column.kind != "empty" and not is_measured(column)]
 
 
-def possible_units(table: Table, columns: Sequence[FileColumn], group: FileColumn) -> list[FileColumn]:
-    """The columns that the first rows do not rule out."""
+def possible_units(
+    table: Table, columns: Sequence[FileColumn], group: FileColumn
+) -> tuple[list[FileColumn], list[FileColumn]]:
+    """The columns that the first rows do not rule out, and those that are units only if numbered afresh."""
 
     def keys(column: FileColumn, key: Callable[[str], str] = str) -> Codes:
         cells = (row[column.position] if column.position < len(row) else "" for row in table.first_rows)
         codes: dict[str, int] = {}
         return np.array([codes.setdefault(key(cell), len(codes)) for cell in cells])
 
-    def may_be_unit(column: FileColumn, arms: Codes) -> bool:
-        repeats = Repeats(keys(column), arms)
-        if repeats.distinct >= _NEARLY_ALL * len(arms):
-            return column.kind != "dates"  # the moments of events, which only coincide
-        if repeats.distinct == 1:
-            return True  # the file may be sorted by it
-        if repeats.distinct >= fewest_numbers(column) and counts_from_one(column):
-            return True
-        return repeats.agreement > _SOME_AGREEMENT / 2 or (names_people(column) and repeats.distinct > 2)
-
     arms = np.minimum(keys(group, label_key), MOST_ARMS)
-    return [column for column in columns if may_be_unit(column, arms)]
+    possible, shared = [], []
+    for column in columns:
+        repeats = Repeats(keys(column), arms)
+        if _may_be_unit(column, repeats):
+            possible.append(column)
+        elif fewest_numbers(column) <= repeats.distinct and counts_from_one(column):
+            shared.append(column)
+    return possible, shared
+
+
+def _may_be_unit(column: FileColumn, first: Repeats) -> bool:
+    if first.distinct >= _NEARLY_ALL * len(first.arms):
+        return column.kind != "dates"  # the moments of events, which only coincide
+    if first.distinct == 1:
+        return True  # the file may be sorted by it
+    return first.agreement > _SOME_AGREEMENT / 2 or (names_people(column) and first.distinct > 2)
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,10 @@ def find_unit(keys: dict[FileColumn, Codes], arms: Codes, residuals: Residuals) 
     """
     likely = []
     for column, each in keys.items():
+        if names_what_is_shown(column) or (not names_people(column) and _is_plainly_shared(each, arms)):
+            continue
         found = Found(column, repeats := Repeats(each, arms))
-        if 2 * repeats.blank > len(each) or names_what_is_shown(column):
+        if 2 * repeats.blank > len(each):
             continue
         if not repeats.has_repeats and not names_people(column):
             continue
@@ -93,6 +103,18 @@ def find_unit(keys: dict[FileColumn, Codes], arms: Codes, residuals: Residuals) 
         if is_person or not found.repeats.has_repeats or _groups_units(found, unit, residuals):
             unit = found
     return unit
+
+
+def spread_rows(count: int) -> slice:
+    """Enough rows to compare, from all over a file."""
+    return slice(None, None, 1 + count // _ROWS_TO_COMPARE)
+
+
+def _is_plainly_shared(keys: Codes, arms: Codes) -> bool:
+    """Whether some rows show nearly all their values in several arms, which more rows could not undo."""
+    some = spread_rows(len(keys))
+    repeats = Repeats(keys[some], arms[some])
+    return bool(np.count_nonzero(repeats.is_crossed) >= _NEARLY_ALL * repeats.distinct)
 
 
 def _are_people(found: Found) -> bool:

@@ -295,7 +295,7 @@ def test_a_count_that_drives_the_outcome_is_not_a_unit(tmp_path, rng):
 
 
 def test_a_long_file_is_judged_by_some_of_its_rows_and_then_used_whole(tmp_path, rng, monkeypatch):
-    monkeypatch.setattr("xlbayes_reports.fillers.ab_test.export._ROWS_TO_COMPARE", 2500)
+    monkeypatch.setattr("xlbayes_reports.fillers.ab_test.units._ROWS_TO_COMPARE", 2500)
     columns, number = numbered_in_each_arm(rng, rng.beta(2, 4, (30, 2)))
     totals = by_arm(read(tmp_path, columns | {"nr": number}, "clicked").experiment.metrics[0])
     assert np.add(*totals.values()).tolist() == [60, columns["clicked"].sum(), 6000]
