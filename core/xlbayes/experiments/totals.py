@@ -1,6 +1,8 @@
 """An experiment's sufficient statistics."""
 
+import math
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
@@ -45,19 +47,20 @@ class Totals:
 
     def merged(self, places: Array, shape: tuple[int, ...]) -> Self:
         """The sets added up, each into its flat place in `shape` (Chan, Golub and LeVeque, 1983)."""
-        count, width = int(np.prod(shape)), self.sums.shape[-1]
+        count, width = math.prod(shape), self.sums.shape[-1]
         places = np.broadcast_to(places, self.units.shape).ravel()
 
-        def added(parts: Array, *tail: int) -> Array:
-            columns = parts.reshape(places.size, int(np.prod(tail))).T
-            return np.column_stack([np.bincount(places, each, count) for each in columns]).reshape(
-                *shape, *tail
-            )
+        def added(parts: Array) -> Array:
+            return np.bincount(places, parts.ravel(), count).reshape(shape)
 
-        whole = replace(self, units=added(self.units), sums=added(self.sums, width))
+        sums = np.stack([added(self.sums[..., at]) for at in range(width)], axis=-1)
+        whole = replace(self, units=added(self.units), sums=sums, scatter=np.empty((*shape, width, width)))
         gaps = self.means - whole.means.reshape(count, width)[places].reshape(self.sums.shape)
-        between = self.units[..., None, None] * gaps[..., :, None] * gaps[..., None, :]
-        return replace(whole, scatter=added(self.scatter + between, width, width))
+        gaps = np.moveaxis(gaps, -1, 0).copy()
+        for a, b in combinations_with_replacement(range(width), 2):
+            products = added(self.scatter[..., a, b] + self.units * gaps[a] * gaps[b])
+            whole.scatter[..., a, b] = whole.scatter[..., b, a] = products
+        return whole
 
     def over_all_days(self) -> Self:
         """Arms by days, as if there had been one day."""

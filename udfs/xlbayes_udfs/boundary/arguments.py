@@ -54,12 +54,7 @@ class NumberReader(Reader):
         super().__init__(lambda cell, name: np.float64(_number(cell, name)))
 
     def bulk(self, cells: Sequence[Cell], name: str) -> Iterator[Group]:
-        if set(map(type, cells)) <= {float, NoneType}:
-            values = np.fromiter(cells, np.float64, len(cells))
-        else:
-            values = np.array(
-                [cell if type(cell) is float else number_in(cell) for cell in cells], np.float64
-            )
+        values = numbers_or_nan(cells)
         (positions,) = np.isfinite(values).nonzero()
         yield Group(positions, values[positions].__getitem__)
 
@@ -101,6 +96,12 @@ class ValueReader(Reader):
         if not isinstance(value, self.kind) or (type(value) is PointMass and not self.numbers):
             raise Unreadable("{name} is {value}, but must be " + self.wanted + ".", name=name, value=value)
         return value
+
+
+def numbers_or_nan(cells: Sequence[Cell]) -> Array:
+    if not set(map(type, cells)) <= {float, NoneType}:
+        cells = [cell if type(cell) is float else number_in(cell) for cell in cells]
+    return np.fromiter(cells, np.float64, len(cells))
 
 
 def _number(cell: Cell, name: str) -> float:

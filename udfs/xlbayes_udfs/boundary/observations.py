@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import compress
+from types import NoneType
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from xlbayes.arrays import Array, floats
 from xlbayes.errors import Unreadable
 from xlbayes.model import Model, Outcomes
+from xlbayes_udfs.boundary.groups import Labels, labels_in
 from xlbayes_udfs.cells import (
     Cell,
     CellError,
@@ -18,6 +21,7 @@ from xlbayes_udfs.cells import (
     is_blank,
     label,
     number_in,
+    pass_on_errors,
     shown,
 )
 from xlbayes_udfs.cells.headings import is_heading
@@ -36,43 +40,46 @@ class Observed(NamedTuple):
     shape: tuple[int, int]
     name: str
 
-    def cells_beside(self, grid: Grid, name: str) -> list[Cell]:
-        """The cell beside each observation, from a range of the same size."""
-        shape = len(grid), len(grid[0])
-        if shape != self.shape and not (1 in shape and shape == self.shape[::-1]):
-            raise Unreadable(
-                f"{name} is {shape[0]} by {shape[1]} cells, but {self.name} is "
-                f"{self.shape[0]} by {self.shape[1]}; make the ranges match."
-            )
-        cells = flat(grid)
-        chosen = [cells[position] for position in self.positions.tolist()]
-        for index, cell in enumerate(chosen):
-            if type(cell) is not float:
-                if isinstance(cell, CellError):
-                    raise PassedError(cell)
-                if is_blank(cell):
-                    place = _place(self.positions[index], self.shape)
-                    raise Unreadable(
-                        f"{name} is blank in {place}, beside an observation; fill it in or clear both."
-                    )
-        return chosen
+    def labels_beside(self, grid: Grid, name: str) -> Labels:
+        """The label beside each observation, from a range of the same size."""
+        labels = labels_in(self._cells_beside(grid, name))
+        if "" in labels.names:
+            self._refuse_blanks(labels.places == labels.names.index(""), name)
+        return labels
 
     def beside(self, grid: Grid, name: str, outcomes: Outcomes = Outcomes.NUMBERS) -> Array:
         """The number beside each observation, or one number for all from a single cell.
 
         A two-way outcome beside an observation says whether that unit failed.
         """
-        single = len(grid) == len(grid[0]) == 1
-        cells = grid[0] if single else self.cells_beside(grid, name)
-        values = _numbers(
-            cells,
-            name,
-            outcomes,
-            None,
-            lambda index: _place(0 if single else self.positions[index], self.shape),
-            counts_failures=True,
-        )
-        return floats(values[0]) if single else values
+        if len(grid) == len(grid[0]) == 1:
+            return floats(_numbers(grid[0], name, outcomes, None, lambda _: "its one cell", True)[0])
+        values = _numbers(self._cells_beside(grid, name), name, outcomes, None, self._place_of, True)
+        self._refuse_blanks(np.isnan(values), name)
+        return values
+
+    def _cells_beside(self, grid: Grid, name: str) -> list[Cell]:
+        shape = len(grid), len(grid[0])
+        if shape != self.shape and not (1 in shape and shape == self.shape[::-1]):
+            own, wanted = (
+                f"{max(size):,}" if 1 in size else "{} by {}".format(*size) for size in (shape, self.shape)
+            )
+            raise Unreadable(f"{name} has {own} cells, but {self.name} has {wanted}; make the ranges match.")
+        return self.among(flat(grid))
+
+    def among(self, cells: Sequence[Cell]) -> list[Cell]:
+        """Those of the cells that are in the observations' positions."""
+        is_chosen = np.zeros(len(cells), dtype=bool)
+        is_chosen[self.positions] = True
+        return list(compress(cells, is_chosen.tobytes()))
+
+    def _refuse_blanks(self, is_blank: Array, name: str) -> None:
+        if is_blank.any():
+            place = self._place_of(int(is_blank.argmax()))
+            raise Unreadable(f"{name} is blank in {place}, beside an observation; fill it in or clear both.")
+
+    def _place_of(self, index: int) -> str:
+        return _place(self.positions[index], self.shape)
 
 
 def observations_in(
@@ -120,13 +127,14 @@ def heading_row(
         return None
     if known is not None:
         return row if key_among(first, known) is None else None
-    below = (label(cell) for cell in column[row + 1 :] if cell is not None)
-    return row if is_heading(first, below, takes_words=outcomes is Outcomes.TWO_WAY) else None
+    takes_words = outcomes is Outcomes.TWO_WAY
+    below = set(column[row + 1 :]) - {None} if takes_words else ()
+    return row if is_heading(first, map(label, below), takes_words=takes_words) else None
 
 
 def _refuse_filtered_out(cells: Sequence[Cell], name: str, outcomes: Outcomes) -> None:
     """IF(test, range) leaves FALSE in the rows that it means to drop, which must not count as zeros."""
-    if bool not in set(map(type, cells)) or any(cell is True for cell in cells):
+    if bool not in map(type, cells) or any(cell is True for cell in cells):
         return
     if outcomes is not Outcomes.TWO_WAY or any(cell is not False and not is_blank(cell) for cell in cells):
         raise Unreadable(f'{name} has FALSE among its values; to leave rows out, write IF(test, range, "").')
@@ -141,6 +149,8 @@ def _numbers(
     counts_failures: bool = False,
 ) -> Array:
     """A number for each cell, and NaN for a blank."""
+    if known is None and set(map(type, cells)) <= {float, NoneType}:
+        return np.fromiter(cells, np.float64, len(cells))
     texts = {cell for cell in cells if type(cell) is str} if known is None else set()
     words = _two_way_words(texts, name, counts_failures) if outcomes is Outcomes.TWO_WAY else {}
     marks = decimal_marks(texts) if any("," in text for text in texts) else set()
@@ -204,9 +214,7 @@ def _two_way_words(texts: set[str], name: str, counts_failures: bool) -> dict[st
 
 def _categories(grid: Grid) -> list[str]:
     cells = [cell for cell in flat(grid) if not is_blank(cell)]
-    for cell in cells:
-        if isinstance(cell, CellError):
-            raise PassedError(cell)
+    pass_on_errors(cells)
     keys = label_keys(cells)
     if len(set(keys)) < len(keys) or not 2 <= len(keys) <= MOST_CATEGORIES:
         raise Unreadable(

@@ -43,6 +43,12 @@ class PassedError(Exception):
         self.error = error
 
 
+def pass_on_errors(cells: Sequence[Cell]) -> None:
+    """Make the first error among the cells the result."""
+    if CellError in map(type, cells):
+        raise PassedError(next(cell for cell in cells if isinstance(cell, CellError)))
+
+
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not trimmed(cell))
 
@@ -65,3 +71,8 @@ def in_rows(cells: Sequence[Cell], width: int) -> Grid:
     if width == 1:
         return [[cell] for cell in cells]
     return list(map(list, zip(*[iter(cells)] * width, strict=True)))
+
+
+def transposed(grid: Grid) -> Grid:
+    cells, width = flat(grid), len(grid[0]) if grid else 0
+    return [cells[column::width] for column in range(width)]

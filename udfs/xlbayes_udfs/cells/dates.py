@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 
 from xlbayes_udfs.cells.numbers import plain, readings
 
@@ -15,7 +16,8 @@ _MONTHS = [
         *("jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|out|ott", "nov", "dec|dez|dic"),
     )
 ]
-_TIME = re.compile(r"(?:,? (?:at )?|t)[0-9]{1,2}:[0-9]{2}.*?((?<= )(?:19|20)[0-9]{2})?$")
+_HOUR = re.compile(r"(.*?)(?:,? (?:at )?|t)[0-9]{1,2}", re.IGNORECASE)
+_CENTURIES = (" 19", " 20")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _FILLERS = re.compile(r"(?<=[0-9])(?:st|nd|rd|th|er)\b|\b(?:of|de)\b")
 _SEPARATORS = re.compile(r"[-/., '年月日]+|(?<=[0-9])(?=[a-z])|(?<=[a-z])(?=[0-9])")
@@ -40,6 +42,21 @@ def read_dates(texts: Sequence[str], *, numbers: bool = False) -> list[date | No
     return [day or _from_number(text) for day, text in zip(dates, texts, strict=True)] if numbers else dates
 
 
+def without_time(text: str) -> str:
+    """A date without its time of day. A year may come after the time, as in Mar 2 10:15:00 2026."""
+    start, _, rest = text.partition(":")
+    if not (rest[:2].isdecimal() and (day := _before_hour(start))):
+        return text
+    return day + rest[-5:] if rest[-5:-2] in _CENTURIES else day
+
+
+@lru_cache(maxsize=4096)
+def _before_hour(text: str) -> str:
+    """Empty unless it ends in an hour."""
+    found = _HOUR.fullmatch(text)
+    return found[1] if found else ""
+
+
 def _misfit(dates: Sequence[date | None]) -> tuple[int, int]:
     days = [day.toordinal() for day in dates if day]
     return -len(days), max(days, default=0) - min(days, default=0)
@@ -50,7 +67,7 @@ def _readings(text: str) -> tuple[date | None, date | None]:
     text = unicodedata.normalize("NFD", plain(text))
     if not 6 <= len(text) <= 60 or readings(text):
         return None, None
-    text = _TIME.sub(r" \1", _WEEKDAY.sub("", "".join(c for c in text if not unicodedata.combining(c))))
+    text = without_time(_WEEKDAY.sub("", "".join(c for c in text if not unicodedata.combining(c))))
     if week := _WEEK.fullmatch(text):
         monday = _date(week[1], "1", "4")  # the first week is the one that holds 4 January
         monday = monday and monday + timedelta(7 * (int(week[2]) - 1) - monday.weekday())

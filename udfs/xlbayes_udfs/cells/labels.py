@@ -46,7 +46,11 @@ def folded(text: str) -> str:
 
 def exact_key(cell: object) -> str:
     """What labels that differ only in spaces or a closing full stop have in common."""
-    key = unicodedata.normalize("NFKC", tidy(cell if isinstance(cell, str) else label(cell)))
+    if not isinstance(cell, str):
+        return label(cell)
+    if cell.isascii() and cell.isalnum():
+        return cell
+    key = unicodedata.normalize("NFKC", tidy(cell))
     key = _IDLE_SPACE.sub("", key) if " " in key else key
     return key.removesuffix(".") or key
 
@@ -59,17 +63,18 @@ def label_key(cell: object) -> str:
 def label_keys(cells: Sequence[object]) -> list[str]:
     """A key for each label of a column, equal where they name one thing.
 
-    People type control, Control and CONTROL for one arm, so those share a key. Programs make codes such as
-    aB3x and Ab3X for different things, so those do not.
+    People type control, Control and CONTROL for one arm, so those share a key, as in Excel's PivotTables.
+    Programs make codes such as aB3x and Ab3X for different things, so those do not.
     """
     exact = list(map(exact_key, cells))
+    caseless = list(map(str.casefold, exact))
+    if caseless == exact or len(set(caseless)) == len(set(exact)):
+        return caseless
     spellings: dict[str, dict[str, str]] = defaultdict(dict)
     for key, cell in zip(exact, cells, strict=True):
         spellings[key.casefold()][key] = label(cell)
     clashes = {key: list(texts.values()) for key, texts in spellings.items() if len(texts) > 1}
-    are_codes = bool(clashes) and 2 * sum(_has_code(each.values()) for each in spellings.values()) > len(
-        spellings
-    )
+    are_codes = 2 * sum(_has_code(each.values()) for each in spellings.values()) > len(spellings)
     apart = {key for key, texts in clashes.items() if are_codes or not _is_one_word(texts)}
     return [key if key.casefold() in apart else key.casefold() for key in exact]
 

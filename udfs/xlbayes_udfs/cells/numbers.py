@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import SupportsFloat
 
 from xlbayes_udfs.cells.labels import folded
 
@@ -77,4 +76,4 @@ def number_in(cell: object, mark: str | None = None) -> float | None:
         return values.get(mark or ("" if "," in cell else "."))
     if isinstance(cell, int) and cell.bit_length() > 1023:
         return math.inf
-    return float(cell) if isinstance(cell, SupportsFloat) else None
+    return float(cell) if hasattr(cell, "__float__") else None

@@ -19,8 +19,7 @@ from xlbayes_udfs.boundary.lists import data_in
 from xlbayes_udfs.boundary.observations import observed_for
 from xlbayes_udfs.boundary.results import cells_of
 from xlbayes_udfs.boundary.vectors import per_vector
-from xlbayes_udfs.cells import Cell, Grid
-from xlbayes_udfs.cells.labels import label_keys
+from xlbayes_udfs.cells import Grid
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -51,7 +50,8 @@ def SUFFICIENT_STATS(
 def GROUP_STATS(model: str, groups: Grid, observations: Grid, extra: Grid | None = None) -> Grid:
     """Each group, in order of first appearance, beside its data value.
 
-    Control, control and CONTROL are one group, whatever their spacing. Codes such as aB3x and Ab3X are two.
+    As in a PivotTable or SUMIF, Control, control and CONTROL are one group, under its first spelling. Stray
+    spaces do not split a group either. Codes such as aB3x and Ab3X, where the case means something, are two.
 
     model: the model's name, as in SUFFICIENT_STATS
     groups: the group of each observation
@@ -62,22 +62,9 @@ def GROUP_STATS(model: str, groups: Grid, observations: Grid, extra: Grid | None
     observed, known = observed_for(chosen, observations, extra)
     if not observed.values.size:
         raise OutOfRange("observations is empty, so there are no groups; give at least one.")
-    cells = observed.cells_beside(groups, "groups")
-    # TRUE equals 1 in Python, so a label is told apart by its type as well.
-    typed = list(zip(map(type, cells), cells, strict=True))
-    found: dict[str, tuple[int, Cell]] = {}
-    distinct = list(dict.fromkeys(typed))
-    keys = label_keys([cell for _, cell in distinct])
-    numbers = {
-        cell: found.setdefault(key, (len(found), cell[1]))[0]
-        for cell, key in zip(distinct, keys, strict=True)
-    }
-    totals = group_totals(
-        chosen.data(observed.values, known), np.array([numbers[cell] for cell in typed]), len(found)
-    )
-    return [
-        [name, text] for (_, name), text in zip(found.values(), cells_of(totals, len(found)), strict=True)
-    ]
+    labels = observed.labels_beside(groups, "groups")
+    totals = group_totals(chosen.data(observed.values, known), labels.places, len(labels.names))
+    return list(map(list, zip(labels.names, cells_of(totals, len(labels.names)), strict=True)))
 
 
 @worksheet(Section.DATA, "=BINOMIAL_DATA(70, 100)", "BinomialData(successes=70, trials=100)")

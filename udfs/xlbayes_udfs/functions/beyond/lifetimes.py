@@ -12,7 +12,7 @@ from xlbayes.lifetimes import Lives, ObservedLife, WeibullLife
 from xlbayes.model import Outcomes
 from xlbayes_udfs.boundary.lists import numbers_in
 from xlbayes_udfs.boundary.observations import observations_in
-from xlbayes_udfs.cells import Cell, Grid, flat, is_blank
+from xlbayes_udfs.cells import Cell, Grid, flat, in_rows, is_blank, transposed
 from xlbayes_udfs.registry import Section, worksheet
 
 LifeModel = Literal["weibull", "observed"]
@@ -113,24 +113,22 @@ def LIFE_FORECAST(lives: Grid, further: float, repaired: bool = False) -> Distri
 
 
 def _lives_in(grid: Grid, repaired: bool) -> Lives:
-    ages, *beside = ([[cell] for cell in column] for column in zip(*grid, strict=True))
+    ages, *beside = transposed(grid)
     if len(beside) > 2:
         raise Unreadable(
             f"lives has {len(beside) + 1} columns; give ages, and at most two columns beside them."
         )
-    observed = observations_in(ages, "The first column of lives")
+    observed = observations_in(in_rows(ages, 1), "The first column of lives")
     if not beside:
         return Lives(observed.values, repaired=repaired)
     if len(beside) == 1:
-        failed = observed.beside(beside[0], "The status in lives", Outcomes.TWO_WAY)
+        failed = observed.beside(beside, "The status in lives", Outcomes.TWO_WAY)
         validate.require(
             (failed == 0) | (failed == 1), "a status", failed, "1 if failed or 0 if still running"
         )
         return Lives(observed.values, failed, 1 - failed, repaired=repaired)
     failed, running = (
-        observed.beside(
-            [[0.0 if is_blank(cell) else cell] for (cell,) in column], f"The number {what} in lives"
-        )
+        observed.beside([[0.0 if is_blank(cell) else cell for cell in column]], f"The number {what} in lives")
         for column, what in zip(beside, ("failed", "still running"), strict=True)
     )
     return Lives(observed.values, failed, running, repaired=repaired)

@@ -14,14 +14,14 @@ from xlbayes_udfs.boundary.arguments import NUMBERS
 from xlbayes_udfs.boundary.observations import Observed, heading_row
 from xlbayes_udfs.cells import (
     Cell,
-    CellError,
     Grid,
-    PassedError,
     is_blank,
     label,
     label_key,
     number_in,
+    pass_on_errors,
     shown,
+    transposed,
 )
 from xlbayes_udfs.cells.labels import folded, key_among, label_keys
 from xlbayes_udfs.cells.numbers import plain, readings
@@ -43,8 +43,7 @@ class Predictor(NamedTuple):
         number = required_number(cell, name) if not self.levels or is_blank(cell) else None
         if number is not None:
             return [number]
-        if isinstance(cell, CellError):
-            raise PassedError(cell)
+        pass_on_errors([cell])
         if (level := key_among(cell, self.levels)) is None:
             raise OutOfRange(f"{name} is {shown(cell)}, which x never has; use one of the labels in x.")
         return [float(key == level) for key in self.levels][1:]
@@ -89,10 +88,9 @@ def predictors_in(x: Grid, y: Observed, heading: int | None) -> Predictors:
             f"x has {len(x):,} rows, but y has {y.shape[0]:,}; make them match, with the heading row in "
             "both or in neither."
         )
-    rows = y.positions.tolist()
     used, columns = [], []
-    for number, column in enumerate(zip(*x, strict=True)):
-        cells = [column[row] for row in rows]
+    for number, column in enumerate(transposed(x)):
+        cells = y.among(column)
         if not all(map(is_blank, cells)):
             predictor, values = _read(number, column, cells, y, heading)
             used.append(predictor)
@@ -105,7 +103,7 @@ def predictors_in(x: Grid, y: Observed, heading: int | None) -> Predictors:
             "a heading, give x headings too."
         )
     names = [term for predictor in used for term in predictor.terms()]
-    require_size(len(rows), len(names))
+    require_size(len(y.values), len(names))
     terms = [
         values[:, None] == np.arange(1, len(predictor.levels)) if predictor.levels else values
         for predictor, values in zip(used, columns, strict=True)
@@ -114,15 +112,14 @@ def predictors_in(x: Grid, y: Observed, heading: int | None) -> Predictors:
 
 
 def required_number(cell: Cell, name: str) -> float:
-    if isinstance(cell, CellError):
-        raise PassedError(cell)
+    pass_on_errors([cell])
     if is_blank(cell):
         raise Unreadable(f"{name} is blank, but the rest of its row is not; fill it in or clear the row.")
     return cast(float, NUMBERS.read(cell, name))
 
 
 def _read(
-    number: int, column: Sequence[Cell], cells: list[Cell], y: Observed, heading: int | None
+    number: int, column: list[Cell], cells: list[Cell], y: Observed, heading: int | None
 ) -> tuple[Predictor, Array]:
     """A predictor with its values: for text, the place of each label among the levels."""
     only_floats = set(map(type, cells)) == {float}
@@ -134,9 +131,9 @@ def _read(
     name = f"x{number + 1}" if is_blank(title) else label(title)
     argument = f'Column "{name}" of x'
     if not is_text:
-        values = np.array(cells) if only_floats else y.beside([[cell] for cell in column], argument)
+        values = np.array(cells) if only_floats else y.beside([column], argument)
         return Predictor(number, name, {}), validate.finite(argument, values)
-    y.cells_beside([[cell] for cell in column], argument)  # Refuses blanks and errors.
+    y.labels_beside([column], argument)  # Refuses blanks and errors.
     # As labels, numbers such as 1,234 would fit a model that nobody meant.
     if 2 * len(amounts := [cell for cell in distinct if readings(plain(label(cell)))]) > len(distinct):
         raise Unreadable(

@@ -12,6 +12,7 @@ from xlbayes.regression.models import CountRegression, LinearRegression, Regress
 from xlbayes_udfs.boundary.observations import Observed, heading_row, observations_in
 from xlbayes_udfs.boundary.results import error_of
 from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank
+from xlbayes_udfs.cells import transposed as transposed
 from xlbayes_udfs.functions.beyond.fitted import priors_in
 from xlbayes_udfs.functions.beyond.predictors import Predictors, predictors_in, required_number
 
@@ -115,7 +116,3 @@ def new_rows_in(
                 )
         fillers.append(filler)
     return fillers, readable
-
-
-def transposed(grid: Grid) -> Grid:
-    return list(map(list, zip(*grid, strict=True)))

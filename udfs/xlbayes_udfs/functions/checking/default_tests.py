@@ -17,7 +17,6 @@ from xlbayes.evidence.sides import Side
 from xlbayes.evidence.t_test import DEFAULT_WIDTH, log_bayes_factor_samples, log_bayes_factor_t
 from xlbayes_udfs.boundary.observations import observations_in
 from xlbayes_udfs.cells import Grid
-from xlbayes_udfs.cells.labels import label_keys
 from xlbayes_udfs.functions.beyond.regression_inputs import rows_in
 from xlbayes_udfs.functions.checking.bayes_factors import reported
 from xlbayes_udfs.registry import Section, worksheet
@@ -134,10 +133,8 @@ def BAYES_FACTOR_ANOVA(
     observed = observations_in(observations)
     if len(groups) == 1 and len(groups[0]) == observed.shape[1] > 1:
         groups = groups * observed.shape[0]
-    labels = observed.cells_beside(groups, "groups")
-    distinct = list(dict.fromkeys(labels))
-    keys = dict(zip(distinct, label_keys(distinct), strict=True))
-    return reported(log_bayes_factor_anova([keys[each] for each in labels], observed.values, width), log)
+    labels = observed.labels_beside(groups, "groups")
+    return reported(log_bayes_factor_anova(labels.places, observed.values, width), log)
 
 
 @worksheet(Section.CHECKING, "=BAYES_FACTOR_REGRESSION({2;4;5;4;5;7;8}, {1;2;3;4;5;6;7})", 12.08582)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
@@ -12,9 +11,11 @@ from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.experiments.estimates import Outcome
 from xlbayes.experiments.totals import SIZE, VALUE, Totals, by_arm_and_day
-from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, is_blank, shown
-from xlbayes_udfs.cells.dates import read_dates
-from xlbayes_udfs.cells.labels import key_among, label, label_key, label_keys, natural_order
+from xlbayes_udfs.boundary.arguments import numbers_or_nan
+from xlbayes_udfs.boundary.groups import Labels, labels_in
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, pass_on_errors, shown
+from xlbayes_udfs.cells.dates import read_dates, without_time
+from xlbayes_udfs.cells.labels import label, label_key
 from xlbayes_udfs.cells.numbers import number_in
 
 MOST_ARMS, MOST_DAYS, MOST_SEGMENTS, MOST_COVARIATES = 100, 20_000, 1000, 20
@@ -22,59 +23,23 @@ _PLAIN = ("arm", "day", "segment", "units", "total", "sd", "size", "nonzero")
 _COVARIANCE = re.compile(r"cov\((.+?) ?, ?(.+)\)")
 
 
-@dataclass(frozen=True)
-class Labels:
-    """A column's distinct labels, and each row's position among them."""
-
-    names: list[Cell]
-    places: Array
-
-    def find(self, cell: Cell) -> int | None:
-        keys = label_keys(self.names)
-        key = None if is_blank(cell) else key_among(cell, keys)
-        return None if key is None else keys.index(key)
-
-    def in_order(self) -> "Labels":
-        order = sorted(range(len(self.names)), key=lambda at: natural_order(label(self.names[at])))
-        return Labels([self.names[at] for at in order], np.argsort(order)[self.places])
-
-    def place_of(self, cell: Cell, argument: str) -> int:
-        if (place := self.find(cell)) is None:
-            raise Unreadable(
-                "{argument} has {cell}, which is none of the arms with data: {names}.",
-                argument=argument,
-                cell=shown(cell),
-                names=", ".join(map(label, self.names)),
-            )
-        return place
+def day_of(cell: Cell) -> Cell:
+    return cell // 1 if type(cell) is float else without_time(cell) if type(cell) is str else cell
 
 
-def labels_in(cells: Sequence[Cell], name: str, most: float = math.inf) -> Labels:
-    """In order of first appearance."""
-    distinct = list(dict.fromkeys(cells))
-    first: dict[str, Cell] = {}
-    keys = label_keys(["" if is_blank(cell) else cell for cell in distinct])
-    for key, cell in zip(keys, distinct, strict=True):
-        first.setdefault(key, "" if is_blank(cell) else cell)
-    if len(first) > most:
-        raise OutOfRange(f"There are {len(first):,} {name}, but at most {most:,} are allowed; group them.")
-    places = dict(zip(first, range(len(first)), strict=True))
-    by_cell = {cell: places[key] for cell, key in zip(distinct, keys, strict=True)}
-    return Labels(list(first.values()), np.array([by_cell[cell] for cell in cells], dtype=np.intp))
-
-
-def days_in(cells: Sequence[Cell]) -> Labels:
-    """In order of time, where they are numbers or dates. A time of day is dropped."""
-    days = labels_in([cell // 1 if type(cell) is float else cell for cell in cells], "days")
+def in_time(days: Labels) -> Labels:
+    """In order of time, where they are numbers or dates."""
     times = [number_in(name) for name in days.names]
     if None in times:
         times = [day.toordinal() if day else None for day in read_dates(list(map(label, days.names)))]
     if None not in times:
         _, first, places = np.unique(np.array(times), return_index=True, return_inverse=True)
         days = Labels([days.names[at] for at in first], places[days.places])
-    if len(days.names) > MOST_DAYS:
-        raise OutOfRange(f"There are {len(days.names):,} days, but at most {MOST_DAYS:,}; use weeks.")
-    return days
+    return days.at_most(MOST_DAYS, "days")
+
+
+def unlabelled(rows: int) -> Labels:
+    return Labels([""], np.zeros(rows, dtype=np.intp))
 
 
 @dataclass(frozen=True)
@@ -92,12 +57,8 @@ class Table:
 
     def __getitem__(self, chosen: Array) -> "Table":
         """Some of its rows, with all of its labels."""
-        arms, days, segments = (
-            Labels(each.names, each.places[chosen]) for each in (self.arms, self.days, self.segments)
-        )
-        return Table(
-            self.rows[chosen], arms, days, segments, None if self.nonzero is None else self.nonzero[chosen]
-        )
+        nonzero = None if self.nonzero is None else self.nonzero[chosen]
+        return Table(self.rows[chosen], self.arms[chosen], self.days[chosen], self.segments[chosen], nonzero)
 
     def by_arm(self) -> Totals:
         return self.rows.merged(self.arms.places, (len(self.arms.names),))
@@ -178,16 +139,15 @@ def table_in(grid: Grid) -> Table:
                 own = columns.covariances(names[a], names[b], is_several) if b else sds**2
                 scatter[:, a, b] = scatter[:, b, a] = np.where(units > 1, own * (units - 1), 0)
     rows = Totals(units, sums, scatter, has_spread)
-    arms = labels_in(columns.cells["arm"], "arms", MOST_ARMS)
+    arms = columns.labels("arm").at_most(MOST_ARMS, "arms")
     if "" in arms.names:
         raise Unreadable("A row of totals has no arm; fill it in, or clear the row.")
-    blank: list[Cell] = [""] * len(units)
     nonzero = None if is_several.any() or sums[:, VALUE].min() < 0 else 1.0 * (sums[:, VALUE] > 0)
     return Table(
         rows if has_spread else rows.as_trials(),
         arms,
-        days_in(columns.cells.get("day", blank)),
-        labels_in(columns.cells.get("segment", blank), "segments", MOST_SEGMENTS),
+        in_time(columns.labels("day")),
+        columns.labels("segment").at_most(MOST_SEGMENTS, "segments"),
         columns.numbers("nonzero", least=0, needed=True) if "nonzero" in columns.cells else nonzero,
     )
 
@@ -196,10 +156,10 @@ class _Columns:
     """The filled rows of a table, by heading. A column with nothing in it is as good as absent."""
 
     def __init__(self, grid: Grid) -> None:
-        for row in grid:
-            if CellError in map(type, row):
-                raise PassedError(next(cell for cell in row if isinstance(cell, CellError)))
-        self.rows = [at for at, row in enumerate(grid, 1) if not all(map(is_blank, row))]
+        pass_on_errors(flat(grid))
+        self.rows = [
+            at for at, row in enumerate(grid, 1) if type(row[-1]) is float or not all(map(is_blank, row))
+        ]
         self.cells: dict[str, list[Cell]] = {}
         for heading, *cells in zip(*(grid[at - 1] for at in self.rows), strict=True):
             if all(map(is_blank, cells)):
@@ -222,13 +182,20 @@ class _Columns:
     def _covariance(one: str, other: str) -> str:
         return "cov({}, {})".format(*sorted((one, other), reverse=True))
 
+    def labels(self, name: str) -> Labels:
+        if name not in self.cells:
+            return unlabelled(len(self.rows))
+        return labels_in(list(map(day_of, self.cells[name])) if name == "day" else self.cells[name])
+
     def covariances(self, one: str, other: str, needed: Array) -> Array:
         return self.numbers(self._covariance(one, other), needed=needed)
 
     def numbers(self, name: str, least: float = -math.inf, needed: Array | bool = False) -> Array:
         """NaN where a cell is blank."""
+        if name not in self.cells and not np.any(needed):
+            return np.full(len(self.rows), np.nan)
         cells = self.cells.get(name, [None] * len(self.rows))
-        values = np.array([cell if type(cell) is float else number_in(cell) for cell in cells], np.float64)
+        values = numbers_or_nan(cells)
         needed = np.broadcast_to(needed, values.shape)
         for at in np.flatnonzero(~(np.isfinite(values) & (values >= least))):
             if needed[at] or not is_blank(cells[at]):

@@ -7,10 +7,11 @@ from xlbayes.arrays import Array, spread_out
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.experiments.totals import Totals
 from xlbayes.model import Outcomes
+from xlbayes_udfs.boundary.groups import Labels
 from xlbayes_udfs.boundary.observations import Observed, observations_in
-from xlbayes_udfs.cells import Cell, Grid, shown
+from xlbayes_udfs.cells import Grid, flat, shaped_like, shown, transposed
 from xlbayes_udfs.functions.experiments import table
-from xlbayes_udfs.functions.experiments.table import Labels, Table, days_in, labels_in
+from xlbayes_udfs.functions.experiments.table import Table
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -49,15 +50,14 @@ def AB_TOTALS(
     if not (count := len(observed.values)):
         raise Unreadable("values has no outcomes; fill it in.")
 
-    def beside(grid: Grid | None, name: str) -> list[Cell]:
-        return [""] * count if grid is None else observed.cells_beside(grid, name)
+    def beside(grid: Grid | None, name: str) -> Labels:
+        return table.unlabelled(count) if grid is None else observed.labels_beside(grid, name)
 
-    arm = labels_in(beside(arms, "arms"), "arms", table.MOST_ARMS).in_order()
-    day = days_in(beside(days, "days"))
-    segment = labels_in(beside(segments, "segments"), "segments", table.MOST_SEGMENTS).in_order()
-    unit = labels_in(beside(units, "units"), "units") if units else Labels([], np.arange(count))
-    order = np.lexsort((day.places, unit.places))
-    first = order[np.unique(unit.places[order], return_index=True)[1]]
+    arm = beside(arms, "arms").at_most(table.MOST_ARMS, "arms").in_order()
+    day = table.in_time(beside(days and shaped_like(days, list(map(table.day_of, flat(days)))), "days"))
+    segment = beside(segments, "segments").at_most(table.MOST_SEGMENTS, "segments").in_order()
+    unit = beside(units, "units") if units else Labels([], np.arange(count))
+    first = _first_rows(unit.places, day.places)
     if (strays := arm.places != arm.places[first][unit.places]).any():
         raise OutOfRange(
             "The unit {name} is in more than one arm; leave such units out, or correct them.",
@@ -66,12 +66,18 @@ def AB_TOTALS(
     sums = _by_unit(observed, unit.places, first, sizes, covariates)
     if cap is not None:
         sums[:, 0] = np.minimum(sums[:, 0], _limit(sums[:, 0], cap))
-    each_unit = Totals(np.ones(len(first)), sums, np.zeros((*sums.shape, sums.shape[1])), has_spread=True)
+    no_scatter = np.broadcast_to(0.0, (*sums.shape, sums.shape[1]))
+    each_unit = Totals(np.ones(len(first)), sums, no_scatter, has_spread=True)
     is_amount = sizes is None and sums[:, 0].min() == 0 and not np.isin(sums[:, 0], (0, 1)).all()
-    arm, day, segment = (Labels(each.names, each.places[first]) for each in (arm, day, segment))
-    return (
-        Table(each_unit, arm, day, segment, 1.0 * (sums[:, 0] > 0) if is_amount else None).merged().as_cells()
-    )
+    nonzero = 1.0 * (sums[:, 0] > 0) if is_amount else None
+    return Table(each_unit, arm[first], day[first], segment[first], nonzero).merged().as_cells()
+
+
+def _first_rows(units: Array, days: Array) -> Array:
+    """For each unit, the first of its rows on the first of its days."""
+    earliest = np.full(units.max() + 1, np.iinfo(np.intp).max)
+    np.minimum.at(earliest, units, days * len(units) + np.arange(len(units)))
+    return earliest % len(units)
 
 
 def _by_unit(
@@ -84,8 +90,8 @@ def _by_unit(
         columns[1] = np.bincount(units, spread_out(own, units.shape))
     if covariates and len(covariates[0]) > table.MOST_COVARIATES:
         raise OutOfRange(f"covariates has more than {table.MOST_COVARIATES} columns; keep the best few.")
-    for column in zip(*covariates or (), strict=True):
-        own = observed.beside([[cell] for cell in column], "covariates")
+    for column in transposed(covariates or []):
+        own = observed.beside([column], "covariates")
         columns.append(spread_out(validate.finite("covariates", own), units.shape)[first])
     return np.column_stack(columns)
 

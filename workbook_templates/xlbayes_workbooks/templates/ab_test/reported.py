@@ -9,8 +9,9 @@ from xlbayes.arrays import Array
 from xlbayes.experiments.arms import analyse
 from xlbayes.experiments.influence import deciding_day, deciding_unit
 from xlbayes.experiments.totals import Totals
+from xlbayes_udfs.boundary.groups import Labels
 from xlbayes_udfs.cells import Cell
-from xlbayes_udfs.functions.experiments.table import Labels, Table
+from xlbayes_udfs.functions.experiments.table import Table
 from xlbayes_workbooks.kit import Book, style
 from xlbayes_workbooks.templates.ab_test.experiment import Experiment, Metric, Total
 from xlbayes_workbooks.templates.ab_test.plan import Measure, Outlier, Plan, Segmenting
