@@ -32,7 +32,12 @@ def test_the_example_agrees_with_a_grid():
     sd = np.average((grid - mean) ** 2, 0, weights) ** 0.5
     assert (numbers(named["flat_mean"]) - mean) / sd == approx(0, abs=0.1)
     # The default priors take off the small-sample bias that the grid's flat ones leave in.
-    assert (numbers(named["coefficients"]) - mean) / sd == approx(0, abs=0.2)
+    chances = 1 / (1 + np.exp(-mean @ [np.ones(16), discount, days]))
+    scaled = np.sqrt(offers * chances * (1 - chances))[:, None] * np.c_[np.ones(16), discount, days]
+    made_up = 2 * (np.linalg.qr(scaled)[0] ** 2).sum(1)
+    blended = offers * (accepted + made_up * accepted.sum() / offers.sum()) / (offers + made_up)
+    unbiased = np.average(grid, 0, weights * np.exp(log_odds @ (blended - accepted)))
+    assert (numbers(named["coefficients"]) - unbiased) / sd == approx(0, abs=0.1)
     assert (numbers(named["vi_mean"]) - numbers(named["coefficients"])) / sd == approx(0, abs=0.1)
     assert numbers(named["draws_mcmc"]).std() == approx(sd[1], rel=0.15)
     chance_at_30 = np.average(1 / (1 + np.exp(-grid @ [1, 30, days.mean()])), weights=weights)

@@ -8,9 +8,8 @@ from scipy import special
 from xlbayes.arrays import Array
 from xlbayes.sampling.target import blocks
 
-# For each coefficient. One takes the bias off the mode, and two off the median of the skewed posterior,
-# but two also narrow it. Between them, intervals cover best.
-_PSEUDO_TRIALS = 1.5
+# For each coefficient. One takes the bias off the mode, and two off the median of the skewed posterior.
+_PSEUDO_TRIALS = 2.0
 _MOST_NEWTON_STEPS = 100
 # In log density. A Newton step that promises no more is a ten-thousandth of an SD long.
 _LEAST_GAIN = 1e-8
@@ -122,17 +121,19 @@ class LogisticLikelihood(CountLikelihood):
     """Successes ~ Binomial(trials, 1 / (1 + exp(-x b))), as for purchases by price."""
 
     def with_pseudo_trials(self, widths: Array, allowed: Array) -> "LogisticLikelihood":
-        """With a few more trials for each coefficient, at the pooled rate, shared out by leverage.
+        """With a few trials for each coefficient, shared out by leverage, made over to the pooled rate.
 
         A logistic fit overstates its effects, the more so with many terms and few rows. This is Firth's
         (1993) remedy, but towards the pooled rate where his is towards a half, which suits rare outcomes.
         Only `allowed` rows get any: at an extreme predictor, one made-up failure would pin the slope.
+        Each row keeps its size, since trials that were only added would narrow the intervals.
         """
         offsets, covariance = self.mode_under(widths, np.zeros(len(widths)))
         variances = self.residuals(self.pooled() + self.design @ offsets)[1]
         trials = _PSEUDO_TRIALS * allowed * variances * np.vecdot(self.design @ covariance, self.design)
         successes = trials * self.mean(self.pooled())
-        return LogisticLikelihood(self.design, self.counts + successes, self.sizes + trials)
+        shares = (self.counts + successes) / (self.sizes + trials)
+        return LogisticLikelihood(self.design, shares * self.sizes, self.sizes)
 
     @staticmethod
     def mean(predictor: Array) -> Array:

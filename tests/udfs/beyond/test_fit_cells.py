@@ -82,6 +82,15 @@ def test_default_priors_reach_a_life_far_beyond_a_short_test(family):
         assert mean == sd == CellError(NUM)
 
 
+@pytest.mark.parametrize("family", ["Weibull", "Gamma"])
+def test_a_short_timed_test_gives_the_exact_limits_of_the_shape(family):
+    # So early, failures follow age^shape, and shape times the sum of log(end / age) is Gamma(failures, 1).
+    ages = np.minimum((np.arange(100_000) + 0.5) / 6, 1) ** 2
+    exact = stats.gamma(6, scale=-1 / np.log(ages).sum())
+    *_, low, high, _, _, median = BAYES_FIT(family, ages, None, ages < 1)[1]
+    assert exact.cdf([low, median, high]) == pytest.approx([0.025, 0.5, 0.975], abs=0.03)
+
+
 def test_draws_have_headings_and_read_words_for_failed():
     words = ["Failed?", *["yes"] * 11, "no"]
     table = BAYES_FIT_DRAWS("Weibull", ["Hours", *HOURS], None, words, "vi", 3, 5)

@@ -138,9 +138,9 @@ def test_default_priors_yield_to_clear_data(family, x, line, size):
     assert (abs(default[:, 0] - flat[:, 0]) < flat[:, 1]).all()
 
 
-def test_a_default_logistic_fit_adds_trials_at_the_pooled_rate_to_each_label():
+def test_a_default_logistic_fit_blends_in_trials_at_the_pooled_rate_for_each_label():
     table = BAYES_REGRESSION([30.0, 9999], ["a", "b"], "logistic", None, [1e4, 1e4], "laplace")
-    assert table[1][1] + table[2][1] == pytest.approx(special.logit(9999.75 / 10_001.5), abs=0.05)
+    assert table[1][1] + table[2][1] == pytest.approx(special.logit(10_000 / 10_002), abs=0.05)
     # At a half, that trial would make an event likelier under a label that has never had one.
     rare = BAYES_REGRESSION([10.0, 0], ["a", "b"], "logistic", None, [1e4, 30], "laplace")
     assert rare[2][1] < 0

@@ -44,8 +44,10 @@ class RoughEstimate(NamedTuple):
     unit: float
 
 
-def positive(name: str, value: float, log_sd: float = LOG_SD) -> RoughEstimate:
-    return RoughEstimate(Parameter(name, LogNormal(np.log(value), log_sd), positive=True), value, value)
+def positive(name: str, value: float, log_sd: float = LOG_SD, tilt: float = 1.0) -> RoughEstimate:
+    return RoughEstimate(
+        Parameter(name, LogNormal(np.log(value * tilt), log_sd), positive=True), value, value
+    )
 
 
 def location(name: str, value: float, spread: float) -> RoughEstimate:

@@ -18,8 +18,19 @@ from xlbayes.sampling.fits.base import (
 
 
 def _log_sd(log_life: float, logs: Array) -> float:
-    """For the prior of a typical life: the further beyond the data it is estimated to lie, the wider."""
-    return float(np.hypot(LOG_SD, max(log_life - logs.max(), 0)))
+    """For the prior of a typical life: the further beyond the data it is estimated to lie, the wider.
+
+    A few failures can put that distance out by a factor of two or three.
+    """
+    return float(np.hypot(LOG_SD, 4 * max(log_life - logs.max(), 0)))
+
+
+def _tilt(values: Array, failed: Array) -> float:
+    """The factor on the median of a shape's prior that multiplies its density by shape^(share running).
+
+    A test that ends at a set time needs that for its intervals to cover, as in `WeibullLife`.
+    """
+    return 1.0 if failed[values == values.max()].any() else float(np.exp((1 - failed.mean()) * LOG_SD**2))
 
 
 class LifetimeFit(FamilyFit):
@@ -39,7 +50,10 @@ class WeibullFit(LifetimeFit):
         logs = np.log(values)
         shape = np.pi / np.sqrt(6) / rough_sd(logs, failed)
         log_scale = (special.logsumexp(shape * logs) - np.log(max(failed.sum(), 1))) / shape
-        return [positive("shape", shape), positive("scale", np.exp(log_scale), _log_sd(log_scale, logs))]
+        return [
+            positive("shape", shape, tilt=_tilt(values, failed)),
+            positive("scale", np.exp(log_scale), _log_sd(log_scale, logs)),
+        ]
 
     def log_density(self, data: Frequencies, *parameters: Array) -> list[Array]:
         value, by_shape, by_scale = self.censored_terms(data, *parameters)
@@ -64,14 +78,14 @@ class GammaFit(LifetimeFit):
     """f(x) is proportional to x^(shape - 1) exp(-rate x): waits and skewed amounts."""
 
     def estimates(self, values: Array, failed: Array) -> list[RoughEstimate]:
-        # The variance of the log is near 1 / shape + 1 / shape^2.
-        variance = rough_sd(np.log(values), failed) ** 2
-        shape = (1 + np.sqrt(1 + 4 * variance)) / (2 * variance)
+        # The variance of the log is near 1 / shape + 1 / shape^2, and only the latter among the earliest.
+        variance, share = rough_sd(np.log(values), failed) ** 2, failed.mean()
+        shape = (share + np.sqrt(share**2 + 4 * variance)) / (2 * variance)
         rate = shape / values.mean()
-        if 0 < failed.mean() < 0.5:  # most lives were cut short, so their mean is far too low
-            rate = min(rate, special.gammaincinv(shape, failed.mean()) / values[~failed].mean())
+        if 0 < share < 0.5:  # most lives were cut short, so their mean is far too low
+            rate = min(rate, special.gammaincinv(shape, share) / values[~failed].mean())
         return [
-            positive("shape", shape),
+            positive("shape", shape, tilt=_tilt(values, failed)),
             positive("rate", rate, _log_sd(np.log(shape / rate), np.log(values))),
         ]
 
@@ -102,7 +116,7 @@ class LogNormalFit(LifetimeFit):
     def estimates(self, values: Array, failed: Array) -> list[RoughEstimate]:
         logs = np.log(values)
         self._origin, sd = logs.mean(), rough_sd(logs, failed)
-        return [location("meanlog", self._origin, sd), positive("sdlog", sd)]
+        return [location("meanlog", self._origin, sd), positive("sdlog", sd, tilt=1 / _tilt(values, failed))]
 
     def totals(self, values: Array) -> list[Array]:
         offsets = np.log(values) - self._origin
