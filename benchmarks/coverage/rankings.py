@@ -47,6 +47,20 @@ def amounts_with_a_long_tail(rng):
     return Export({"store": _names(item), "basket": amounts.round(2)}, {}, means[0])
 
 
+def amounts_with_a_very_long_tail(rng):
+    """The same, with an SD of three times the mean, and items that differ by half"""
+    means, item = rng.lognormal(3, 0.5, 40), np.arange(40).repeat(_sizes(rng))
+    amounts = means[item] * rng.lognormal(-1.125, 1.5, item.size)
+    return Export({"store": _names(item), "basket": amounts.round(2)}, {}, means[0])
+
+
+def amounts_that_are_mostly_zero(rng):
+    """Revenue from the one visit in five that buys"""
+    means, item = rng.lognormal(2, 0.3, 40), np.arange(40).repeat(_sizes(rng))
+    amounts = means[item] * rng.lognormal(-0.5, 1, item.size) * 5 * (rng.random(item.size) < 0.2)
+    return Export({"store": _names(item), "basket": amounts.round(2)}, {}, means[0])
+
+
 def ids_that_differ_in_case(rng):
     """Yes or no, for IDs that differ only in case"""
     chances, item = rng.beta(2, 5, 6), np.arange(6).repeat(150)
@@ -72,6 +86,11 @@ def _interval(request):
 
 _DRAWS = (
     *(stars_in_rows, a_count_for_each_star, one_item_is_wild, amounts_with_a_long_tail),
-    *(ids_that_differ_in_case, daily_totals_that_swing),
+    *(
+        amounts_with_a_very_long_tail,
+        amounts_that_are_mostly_zero,
+        ids_that_differ_in_case,
+        daily_totals_that_swing,
+    ),
 )
 SHAPES = Shapes(_DRAWS, _interval)

@@ -1,4 +1,4 @@
-"""Each group's variance, steadied by those of the others."""
+"""Each group's variance, steadied by those of the others, and the error that this gives its mean."""
 
 import numpy as np
 from scipy import special
@@ -11,23 +11,18 @@ _WILD = 4.0  # this many times as large (twice the SD), is the group's own
 
 
 @quiet
-def shrunk_variances(variances: Array, freedoms: Array, means: Array | None = None) -> Array:
+def shrunk_variances(variances: Array, freedoms: Array, kurtosis: float = 0.0) -> Array:
     """The best linear estimate of each true variance (credibility, after Bühlmann and Straub, 1970).
 
     How far the groups' variances truly differ is learned from how far they scatter beyond chance. A group
     with no degrees of freedom gets the average. A wild one keeps its own, and cannot inflate the others'.
-
-    Amounts with a long tail have variances that scatter far more by chance, and rise and fall with their
-    means. So where all `means` are above 0, chance is taken to be that of log-normal amounts.
+    `kurtosis` is the observations' excess over a normal's, which makes variances scatter more by chance.
     """
     varies = (freedoms > 0) & (variances > 0)
     if not varies.any():
         raise OutOfRange("No group has an SD above 0 from 2 observations or more; give at least one.")
     variances, degrees = np.where(freedoms > 0, variances, 0), np.maximum(freedoms, 1)
     typical = np.median((variances * degrees / special.chdtri(degrees, 0.5))[varies])
-    kurtosis = (
-        0.0 if means is None else _log_normal_kurtosis(variances[varies], freedoms[varies], means[varies])
-    )
     # By chance a variance has the relative variance 2 / freedom + kurtosis / n, as a chi-squared with these.
     worth = 1 / (1 / degrees + kurtosis / (2 * degrees + 2))
     limits = typical * np.maximum(_WILD, special.chdtri(degrees, _RARE) / degrees) * (1 + kurtosis / 2)
@@ -42,10 +37,23 @@ def shrunk_variances(variances: Array, freedoms: Array, means: Array | None = No
     return floats(np.where(variances > limits, alone, average + trust * (variances - average)))
 
 
-def _log_normal_kurtosis(variances: Array, freedoms: Array, means: Array) -> float:
-    """The excess kurtosis at the groups' coefficient of variation. The largest variance has no say."""
-    rest = np.argsort(variances)[:-1]
-    if not rest.size or means.min() <= 0:
-        return 0.0
-    w = 1 + freedoms[rest] @ variances[rest] / (freedoms[rest] @ means[rest] ** 2)
-    return float(w**4 + 2 * w**3 + 3 * w**2 - 6)
+@quiet
+def log_means(sizes: Array, means: Array, variances: Array, freedoms: Array) -> tuple[Array, Array]:
+    """The log of each group's true mean and its standard error, for amounts of 0 or more with a long tail.
+
+    The SD of such amounts grows with their mean, so it is their ratio that the groups share. A small
+    sample mostly misses the tail, which leaves both its mean and that ratio too low: each is raised.
+    """
+    is_positive = means > 0
+    freedoms = np.where(is_positive, freedoms, 0)
+    # The largest scatter has no say, so that one slip of the keyboard cannot widen every interval.
+    usual = np.argsort(freedoms * variances)[: -1 if np.count_nonzero(freedoms) > 1 else None]
+    pooled = freedoms[usual] @ variances[usual] / (freedoms[usual] @ means[usual] ** 2)
+    w = 1 + pooled  # in which a log-normal's kurtosis is a polynomial
+    relative = shrunk_variances(variances / means**2, freedoms, w**4 + 2 * w**3 + 3 * w**2 - 6)
+    relative *= max(1, pooled / np.average(relative, weights=freedoms))
+    squared_errors = relative / sizes
+    logs = np.log(means) + np.log1p(squared_errors) / 2
+    # A mean of 0 has no log. It counts as about half an event, where the usual mean makes 1 / error² of them.
+    of_zeros = np.log(np.average(means[usual], weights=sizes[usual]) / (1 + 1 / squared_errors)) - 0.5
+    return floats(np.where(is_positive, logs, of_zeros)), floats(np.sqrt(squared_errors + ~is_positive))

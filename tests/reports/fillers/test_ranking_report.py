@@ -144,6 +144,17 @@ def test_a_wild_item_is_not_given_the_others_precision(report):
     assert by_name["Wild"] > 8 * by_name["S11"]
 
 
+def test_the_leader_among_skewed_amounts_gets_the_width_of_its_own_size(report):
+    rng = np.random.default_rng(3)
+    rows = [(f"S{at}", 2**at * each) for at in range(12) for each in rng.lognormal(0, 0.7, 40).round(3)]
+    result = report("store,basket", rows)
+    relative_error = stats.lognorm(0.7).std() / stats.lognorm(0.7).mean() / 40**0.5
+    for each in result["groups"]:
+        assert np.log(each["high"] / each["low"]) == pytest.approx(3.92 * relative_error, rel=0.15)
+    assert result["population"].startswith("LogNormal")
+    assert not report("store,basket", [*rows, ("S5", -1)])["is_skewed"]
+
+
 def test_ids_that_differ_in_case_are_different_items(report):
     rows = [
         (name, int(at % 10 < wins))

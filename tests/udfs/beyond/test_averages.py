@@ -27,10 +27,24 @@ def test_a_wild_sd_is_its_own_and_leaves_the_others():
     assert others == pytest.approx([2] * 21, rel=0.02)
 
 
-def test_a_long_tail_is_not_taken_for_groups_that_differ():
-    amounts = np.random.default_rng(2).lognormal(0, 0.8, (300, 10))
-    sds = x.SHRUNK_SD([10] * 300, amounts.std(axis=1, ddof=1).tolist(), amounts.mean(axis=1).tolist())
-    assert np.quantile(sds, [0.01, 0.99]) == pytest.approx(stats.lognorm(0.8).std(), rel=0.15)
+def test_log_means_of_a_long_tail_are_unbiased_and_share_one_error():
+    amounts = np.random.default_rng(2).lognormal(0, 0.8, (2000, 10))
+    figures = (amounts.mean(axis=1).tolist(), amounts.std(axis=1, ddof=1).tolist())
+    logs, errors = np.transpose(x.LOG_MEANS([10] * 2000, *figures))
+    truth = stats.lognorm(0.8)
+    assert logs.mean() == pytest.approx(np.log(truth.mean()), abs=0.015)
+    assert np.quantile(errors, [0.01, 0.99]) == pytest.approx(truth.std() / truth.mean() / 10**0.5, rel=0.1)
+
+
+def test_log_means_take_a_blank_a_zero_and_a_slip():
+    blank, zero, slip, *others = x.LOG_MEANS(
+        [None] + [100] * 9, [None, 0, 1e7] + [20] * 7, [None, 0, 1e8] + [20] * 7
+    )
+    assert blank == ["", ""]
+    assert zero[0] + 2 * zero[1] < np.log(20 / 2)
+    assert slip[1] > 0.5
+    assert [error for _, error in others] == pytest.approx([0.1] * 7, abs=0.03)
+    assert "a mean" in x.LOG_MEANS([9, 9], [-1, 2], [3, 3]).message
 
 
 def test_blanks_and_refusals():

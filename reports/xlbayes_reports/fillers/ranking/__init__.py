@@ -36,12 +36,17 @@ def _fill(request: Request) -> Filled:
     elif scale:
         low, high = scale
         remark = f"The outcome is read as ratings from {low:g} to {high:g}."
-        tallies = [
-            replace(each, value=min(max(each.value, low), high)) for each in tallies
-        ]  # against rounding
-    measure = spoken(roles.value, "the outcome")
+        # Rounding can leave a mean a hair outside the scale.
+        tallies = [replace(each, value=min(max(each.value, low), high)) for each in tallies]
     items = ranking.Items(
-        tallies, outcome, measure, request.best or "highest", noun(roles.group, "item"), scale, times
+        tallies,
+        outcome,
+        spoken(roles.value, "the outcome"),
+        request.best or "highest",
+        noun(roles.group, "item"),
+        scale,
+        times,
+        has_negatives=outcome == "averages" and "negative" in totals.first,
     )
     return with_source(
         ranking.build(items), totals, roles, [remark], doubts_of_direction(roles.value, request)

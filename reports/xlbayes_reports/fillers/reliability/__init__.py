@@ -25,20 +25,10 @@ from xlbayes_workbooks.templates.reliability import Fleet, Life
 
 _MOST_AGES = 1000  # beyond which neighbouring ages share a row
 _MOST_COMPARED = 12  # groups that each get a curve of their own
+_MULTIPLE = re.compile(r",? ?\(?\b(?:in )?(thousand|million)s?\b(?: of)?\)?")
 _SCALED = re.compile(r"thousand|million|kilo\b|\bk\b|[0-9]")
-_PLURALS = {
-    "hour": "hours",
-    "day": "days",
-    "week": "weeks",
-    "month": "months",
-    "cycle": "cycles",
-    "h": "hours",
-    "hr": "hours",
-    "hrs": "hours",
-    "s": "seconds",
-    "min": "minutes",
-    "d": "days",
-}
+_PLURALS = {word: f"{word}s" for word in ("hour", "day", "week", "month", "cycle")}
+_PLURALS |= {"h": "hours", "hr": "hours", "hrs": "hours", "s": "seconds", "min": "minutes", "d": "days"}
 
 
 def _fill(request: Request) -> Filled:
@@ -109,6 +99,9 @@ def _lives(log: Log, groups: Codes) -> list[Life]:
 def _exposure_name(time: FileColumn | float) -> str:
     """What a sentence counts exposure in: hours, for a column named Time to failure (h)."""
     name = spoken(time, "exposure").replace("_", " ")
+    if scale := _MULTIPLE.search(name):  # as in "miles (thousands)"
+        name = f"{scale[1]} {name[: scale.start()]} {name[scale.end() :]}"
+        return " ".join(name.split())
     if isinstance(time, FileColumn) and not _SCALED.search(f"{name} {time.unit}"):
         words = {_PLURALS.get(word, word) for word in (*name_words(time), time.unit.lower())}
         if len(units := words & TIME_UNITS) == 1:

@@ -5,7 +5,7 @@ import numpy as np
 from xlbayes import validate
 from xlbayes.arrays import Array, Numbers
 from xlbayes.errors import Unreadable
-from xlbayes.hierarchical.variances import shrunk_variances
+from xlbayes.hierarchical.variances import log_means, shrunk_variances
 from xlbayes.likelihood import Data
 from xlbayes.models.share import ShareData
 from xlbayes_udfs.boundary.lists import numbers_in
@@ -27,7 +27,7 @@ def SHARE_DATA(share: Numbers, worth: Numbers) -> Data:
 
 
 @worksheet(Section.BEYOND, "=INDEX(SHRUNK_SD({10;10;1}, {3;4;0}), 3, 1)", 12.5**0.5)
-def SHRUNK_SD(sizes: Grid, sds: Grid, means: Grid | None = None) -> Grid:
+def SHRUNK_SD(sizes: Grid, sds: Grid) -> Grid:
     """Each group's SD, steadied by those of the others, for standard errors that can be trusted.
 
     An SD from a few observations is drawn towards the average, by as much as the groups' SDs are alike. One
@@ -35,16 +35,38 @@ def SHRUNK_SD(sizes: Grid, sds: Grid, means: Grid | None = None) -> Grid:
 
     sizes: the number of observations in each group; a blank gives a blank
     sds: beside each, its SD as STDEV.S gives it; a blank gets the average
-    means: beside each, its mean; where all are above 0, a long tail is allowed for
     """
-    numbers = validate.non_negative("a size", np.nan_to_num(_column(sizes, "sizes", sizes)))
-    spreads = _column(sds, "sds", sizes)
-    freedoms = np.where(np.isnan(spreads), 0, np.maximum(numbers - 1, 0))
-    variances = validate.non_negative("an SD", np.nan_to_num(spreads)) ** 2
-    centres = None if means is None else np.nan_to_num(_column(means, "means", sizes))
-    shrunk = np.sqrt(shrunk_variances(variances, freedoms, centres)).tolist()
+    _, variances, freedoms = _spreads(sizes, sds)
+    shrunk = np.sqrt(shrunk_variances(variances, freedoms)).tolist()
     cells: list[Cell] = ["" if is_blank(size) else sd for size, sd in zip(flat(sizes), shrunk, strict=True)]
     return shaped_like(sizes, cells)
+
+
+@worksheet(Section.BEYOND, "=INDEX(LOG_MEANS({100;100}, {20;40}, {10;20}), 1, 2)", 0.05)
+def LOG_MEANS(sizes: Grid, means: Grid, sds: Grid) -> Grid:
+    """The log of each group's mean and its standard error, for pooling amounts that have a long tail.
+
+    Revenue and waiting times vary more where they are larger, and pooled as they stand, the leaders get too
+    narrow an interval. Give the two columns to ESTIMATE_DATA, and take EXP of what is pooled.
+
+    sizes: the number of observations in each group; a blank or 0 gives a blank row
+    means: beside each, its mean, of 0 or more
+    sds: beside each, its SD as STDEV.S gives it; a blank gets the others' ratio of SD to mean
+    """
+    numbers, variances, freedoms = _spreads(sizes, sds)
+    used = np.flatnonzero(numbers)
+    centres = validate.non_negative("a mean", _column(means, "means", sizes)[used])
+    rows = np.column_stack(log_means(numbers[used], centres, variances[used], freedoms[used])).tolist()
+    figures = dict(zip(used.tolist(), rows, strict=True))
+    return [figures.get(at, ["", ""]) for at in range(len(numbers))]
+
+
+def _spreads(sizes: Grid, sds: Grid) -> tuple[Array, Array, Array]:
+    """Each group's size, its variance, and the degrees of freedom in that."""
+    numbers = validate.non_negative("a size", np.nan_to_num(_column(sizes, "sizes", sizes)))
+    spreads = _column(sds, "sds", sizes)
+    variances = validate.non_negative("an SD", np.nan_to_num(spreads)) ** 2
+    return numbers, variances, np.where(np.isnan(spreads), 0, np.maximum(numbers - 1, 0))
 
 
 def _column(grid: Grid, name: str, sizes: Grid) -> Array:

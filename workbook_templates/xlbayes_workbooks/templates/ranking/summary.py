@@ -23,6 +23,7 @@ class Items:
     item_is: str = "item"
     scale: tuple[float, float] | None = None  # the ends that no average can pass, as 1 and 5 for stars
     dispersion: float | None = None  # the variance of counts over that of chance, where rows could show it
+    has_negatives: bool = False  # among the observations
 
 
 def write(sheet: Sheet, charts: ChartData, items: Items, rows: int, settled: Outcome | None) -> None:

@@ -8,6 +8,8 @@ from xlbayes_workbooks.templates._groups import SIZE_HEADING, VALUE_HEADING, Tal
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, RARE, check_computed
 from xlbayes_workbooks.templates.ranking.summary import Items
 
+# Below this, a log-normal amount is so nearly normal that the two ways of pooling agree.
+_SKEWED_ABOVE = 0.25
 _METHOD = {
     "Why raw figures mislead": (
         "The best and the worst raw figures nearly always belong to the items with the least data, where "
@@ -33,6 +35,10 @@ _METHOD = {
         "dispersion on the Model sheet widens every interval. For ratings or amounts, choose averages, and "
         "give each item's mean and SD. An SD from few observations leans on the other items', unless it is "
         "wildly larger than theirs: then the item keeps it, and its average counts for little."
+    ),
+    "Amounts with a long tail": (
+        "Revenue and the like vary more where they are larger. So averages that cannot be negative, and "
+        "whose SDs are a large share of them, are pooled as logs: items then differ by a factor."
     ),
     "Stars": (
         "Given the ends of a scale, an average is pooled as a share of that scale, worth as many yes/no "
@@ -79,7 +85,11 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     alone = 'POSTERIOR("Jeffreys",data)'
     ends = [f"POSTERIOR_QUANTILE({alone},(1{sign}level)/2)" for sign in "-+"]
     figures = zip(
-        ("mean", "low", "high"), ("Estimate", low, high), (f"POSTERIOR_MEAN({alone})", *ends), strict=True
+        ("mean", "low", "high"),
+        ("Estimate", low, high),
+        ("pooled_means+pooled_sds^2/2", "pooled_lows", "pooled_highs"),
+        (f"POSTERIOR_MEAN({alone})", *ends),
+        strict=True,
     )
     sheet.table(
         rows,
@@ -90,10 +100,11 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
         ),
         *(
             Array(
-                f'IF(LEN(data)=0,"",scale_origin+scale_span*IF(can_pool,pooled_{part}s,{unpooled}))',
+                f'IF(LEN(data)=0,"",IF(is_skewed,EXP({log}),'
+                f"scale_origin+scale_span*IF(can_pool,pooled_{part}s,{unpooled})))",
                 [Column(f"{part}s", heading)],
             )
-            for part, heading, unpooled in figures
+            for part, heading, log, unpooled in figures
         ),
         heading_lines=2,
     )
@@ -107,7 +118,7 @@ def method(book: Book) -> None:
 
 def model(book: Book, items: Items, rows: int) -> None:
     sheet = book.workings(
-        "Model", "the population, and each item pooled with the others.", (52, 20, *[12] * 10)
+        "Model", "the population, and each item pooled with the others.", (52, 20, *[12] * 12)
     )
     sheet.heading("All items")
     sheet.input(
@@ -117,13 +128,24 @@ def model(book: Book, items: Items, rows: int) -> None:
         rules.number("1 or more", "@>=1"),
     )
     _groups.dispersion_input(sheet, items.dispersion)
+    sheet.input(
+        "skewed_above",
+        "Pool as logs where the median SD over mean exceeds",
+        None if items.has_negatives else _SKEWED_ABOVE,
+        rules.optional(rules.NOT_NEGATIVE),
+        note="Empty it for amounts that can be negative.",
+    )
+    may_be_skewed = 'outcome="averages",NOT(is_bounded),ISNUMBER(skewed_above),NOT(ISNUMBER(sd)),can_pool'
+    is_skewed = (
+        f"IF(AND({may_be_skewed},MIN(totals)>=0),IFERROR(MEDIAN(relative_sds)>skewed_above,FALSE),FALSE)"
+    )
     is_inside = "SUMPRODUCT((sizes>0)*(totals>scale_low)*(totals<scale_high))>0"
     can_pool = by_outcome(
         "SUMPRODUCT((totals>0)*(totals<sizes))>0", "SUM(totals)>0", f"IF(is_bounded,{is_inside},items>=5)"
     )
     above, below = 'COUNTIF(highs,">="&INDEX(ranked_lows,1))', 'COUNTIF(lows,"<="&INDEX(ranked_highs,1))'
     overlapping = f'IF(best="highest",{above},{below})-1'
-    evidence = "IF(can_pool,BAYES_FACTOR_GROUPS(population,data,TRUE),0)"
+    evidence = "IF(can_pool,BAYES_FACTOR_GROUPS(pooled_population,data,TRUE),0)"
     for label, name, formula, shown in (
         (
             "Averages lie on a scale",
@@ -134,6 +156,7 @@ def model(book: Book, items: Items, rows: int) -> None:
         ("Where the scale starts", "scale_origin", "IF(is_bounded,scale_low,0)", style.GENERAL),
         ("Its length", "scale_span", "IF(is_bounded,scale_high-scale_low,1)", style.GENERAL),
         ("There is enough to pool", "can_pool", f"AND(items>=2,{can_pool})", style.GENERAL),
+        ("Averages are pooled as logs", "is_skewed", is_skewed, style.YES_OR_NO),
         ("Log Bayes factor that items differ", "log_evidence_differ", evidence, "#,##0.0"),
         (
             "Items differ",
@@ -152,12 +175,17 @@ def model(book: Book, items: Items, rows: int) -> None:
     family = f'IF(is_bounded,"Beta",{_groups.FAMILY})'
     population = f'IF(outcome="counts",{_groups.NEW_RATE},PRIOR_FROM_MOMENTS({family},new_mean,new_sd))'
     label = Formula('"The population: a prior for a new item"&IF(is_bounded,", from 0 to 1","")')
-    _groups.text_cell(sheet, label, "population", f'IF(can_pool,{population},"")')
+    ends = "EXP(new_low),EXP(new_high),(1-level)/2,(1+level)/2"
+    of_amounts = f'PRIOR_FROM_QUANTILES("LogNormal",{ends})'
+    _groups.text_cell(sheet, label, "population", f"IF(is_skewed,{of_amounts},pooled_population)")
+    _groups.text_cell(
+        sheet, "The same, as it is pooled", "pooled_population", f'IF(can_pool,{population},"")'
+    )
     sheet.heading("Each item")
     top = sheet.row = sheet.row + 1
     sheet.table(rows, *_each_item())
     sheet.row = top
-    _groups.pooling(sheet, rows, 7)
+    _groups.pooling(sheet, rows, 9)
     _checks(book)
     _assumptions(book, items)
 
@@ -168,23 +196,31 @@ def _each_item() -> list[Array]:
     given = 'IF(outcome<>"averages","",IF(ISNUMBER(sd),IF(sizes>0,sd,""),IF(ISNUMBER(sds),sds,"")))'
     # On a scale, an SD is relative to the most that its mean allows, which at either end says nothing.
     most = f"SQRT(ABS((totals-scale_low)*(scale_high-totals))+given_sds^2/{size})"
-    relative = f'IF(is_bounded,IFERROR(given_sds/{most},""),"")'
-    unbounded = "IF(ISNUMBER(sd),given_sds,SHRUNK_SD(sizes,given_sds,totals))"
+    relative = f'IF(outcome="averages",IFERROR(given_sds/IF(is_bounded,{most},totals),""),"")'
+    unbounded = 'IF(ISNUMBER(sd),given_sds,IF(is_skewed,"",SHRUNK_SD(sizes,given_sds)))'
+    estimates = (
+        f"IF(is_skewed,ESTIMATE_DATA(mean_logs,log_errors),ESTIMATE_DATA(totals,spreads/SQRT({size})))"
+    )
     spreads = f"IF(is_bounded,SHRUNK_SD(sizes,relative_sds),{unbounded})"
     share = "ROUND((totals-scale_origin)/scale_span,14)"
     data = by_outcome(
         f"IF(dispersion=1,BINOMIAL_DATA(totals,sizes),SHARE_DATA(totals/{size},sizes/dispersion))",
         _groups.discounted_counts("totals", "sizes"),
-        f"IF(is_bounded,SHARE_DATA({share},sizes/IF(spreads<1,spreads,1)^2),ESTIMATE_DATA(totals,spreads/SQRT({size})))",
+        f"IF(is_bounded,SHARE_DATA({share},sizes/IF(spreads<1,spreads,1)^2),{estimates})",
     )
     at = 'IF(LEN(data)=0,"",{})'.format
-    seen, estimate = at("ROUND((observed-scale_origin)/scale_span,14)"), at("pooled_means")
+    seen = at("IF(is_skewed,mean_logs,ROUND((observed-scale_origin)/scale_span,14))")
+    estimate = at("pooled_means")
     deviance = f"2*(LOG_LIKELIHOOD(data,{seen})-LOG_LIKELIHOOD(data,{estimate}))"
     return [
         Array(f'IF(sizes>0,{data},"")', [Column("data", "Data", shown=None)]),
         Array(given, [Column("given_sds", "SD given")]),
-        Array(relative, [Column("relative_sds", "On the scale")]),
+        Array(relative, [Column("relative_sds", "Relative SD")]),
         Array(f'IF(outcome="averages",{spreads},"")', [Column("spreads", "SD in use")]),
+        Array(
+            'IF(is_skewed,LOG_MEANS(sizes,totals,given_sds),"")',
+            [Column("mean_logs", "Log of mean"), Column("log_errors", "Its error")],
+        ),
         Array(f"IF(can_pool,{at(deviance)},0)", [Column("deviances", "Deviance")]),
     ]
 

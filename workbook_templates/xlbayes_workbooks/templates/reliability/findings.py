@@ -112,11 +112,12 @@ def _shape() -> str:
 
 def _outlook(fleet: Fleet) -> str:
     start = words.sentence(" from an age of {age}", age=typed("mission_start"))
+    ends = words.sentence(
+        " ({low} to {high})", low=words.chance("survival_low"), high=words.chance("survival_high")
+    )
     mission = words.sentence(
-        "The chance of no {events_are} in a mission of {mission} {exposure_is}{start} is {chance} "
-        "({low} to {high}).",
-        low=words.chance("survival_low"),
-        high=words.chance("survival_high"),
+        "The chance of no {events_are} in a mission of {mission} {exposure_is}{start} is {chance}{ends}.",
+        ends=f'IF(OR(survival_low>0.999,survival_high<0.001),"",{ends})',
         mission=typed("mission"),
         start=either(fleet, f'IF(mission_start=0,"",{start})', '""'),
         chance=words.chance("survival"),
@@ -130,8 +131,10 @@ def _outlook(fleet: Fleet) -> str:
     constant = words.sentence(
         " In the next {next} {exposure_is}, expect {count} ({low} to {high}).", **figures
     )
+    some = words.sentence("{count} ({low} to {high})", **figures)
     ageing = words.sentence(
-        " If those still running share {next} more {exposure_is}, expect {count} ({low} to {high}).",
+        " If those still running share {next} more {exposure_is}, expect {outcome}.",
+        outcome=some if fleet.repaired else f'IF(next_failures_low=still_running,"them all to fail",{some})',
         **figures,
     )
     return mission + "&" + either(fleet, f'IF(forecasts_running,{ageing},"")', constant)

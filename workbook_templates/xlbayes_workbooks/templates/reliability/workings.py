@@ -93,7 +93,9 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
         else ("SUM(life_failed)", f"SUMPRODUCT(life_ages*({leaving}))")
     )
     without_s = 'LEFT(exposure_is,LEN(exposure_is)-(RIGHT(exposure_is,1)="s"))'
-    singular = f'IF(LEFT(exposure_is,6)="units ","unit"&MID(exposure_is,6,99),{without_s})'
+    is_scaled = 'OR(LEFT(exposure_is,9)="thousand ",LEFT(exposure_is,8)="million ")'
+    last_word = f"IF({is_scaled},exposure_is,{without_s})"
+    singular = f'IF(LEFT(exposure_is,6)="units ","unit"&MID(exposure_is,6,99),{last_word})'
     for label, name, formula, shown in (
         ("Units with exposure", "units", 'COUNTIF(sizes,">0")', style.WHOLE),
         ("Failures", "failures", failures, style.WHOLE),
