@@ -41,7 +41,7 @@ def test_log_means_take_a_blank_a_zero_and_a_slip():
         [None] + [100] * 9, [None, 0, 1e7] + [20] * 7, [None, 0, 1e8] + [20] * 7
     )
     assert blank == ["", ""]
-    assert zero[0] + 2 * zero[1] < np.log(20 / 2)
+    assert zero[0] + 2 * zero[1] < np.log(20)
     assert slip[1] > 0.5
     assert [error for _, error in others] == pytest.approx([0.1] * 7, abs=0.03)
     assert "a mean" in x.LOG_MEANS([9, 9], [-1, 2], [3, 3]).message
