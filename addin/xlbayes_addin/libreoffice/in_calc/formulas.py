@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -141,7 +142,9 @@ def enter_all(document: Any, entries: list[tuple[Formula, str]]) -> None:
     with unnoticed(document):
         document.enableAutomaticCalculation(False)
         try:
-            for formula, text in entries:
+            # Calc shares a formula that is filled down. Entered in order, each cell of it would cost as
+            # much as all those before; and entering a block at once deletes its comments.
+            for formula, text in random.Random(0).sample(entries, len(entries)):
                 formula.enter(text)
             document.calculateAll()
         finally:
