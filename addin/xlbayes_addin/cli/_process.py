@@ -26,8 +26,12 @@ def whole_process() -> Iterator[None]:
     sys.meta_path.insert(0, _OnFirstUse())
     # The idle threads of numpy's linear algebra would spin for 0.3 s, on cores that a report needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # A virtual machine takes several times as long to supply huge pages, and most arrays are used just once.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # Nearly all that a command builds lasts until it ends, so collecting it is wasted time.
     gc.set_threshold(200_000)
+    # Threads that read a file need Python only for moments, and would wait 5 ms for each behind an import.
+    sys.setswitchinterval(1e-4)
     status = 1
     atexit.register(lambda: _exit_at_once(status))  # registered first, it runs after every other handler
     try:

@@ -1,6 +1,7 @@
 """`xlbayes report`: a template filled from a file."""
 
 import dataclasses
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,13 @@ _MARKS = {"point": ".", "comma": ","}
 
 def _choice(*options: str) -> click.Choice[str]:
     return click.Choice(options, case_sensitive=False)
+
+
+def _load_the_detector_of_encodings() -> None:
+    """Its first use unpacks 20 MB of tables, which another core can do while this one imports numpy."""
+    import chardet
+
+    chardet.detect(b"name")
 
 
 class _OnceEach(click.Command):
@@ -96,6 +104,7 @@ def command(
     \b
     xlbayes report ab-test users.csv --group version --value retained -o report.xlsx
     """
+    threading.Thread(target=_load_the_detector_of_encodings).start()
     from xlbayes_reports import Request, make_report
     from xlbayes_reports.files import Reading
     from xlbayes_workbooks.kit import require_valid_inputs

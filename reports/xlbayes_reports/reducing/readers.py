@@ -137,4 +137,5 @@ def _meaning(text: str) -> str | float:
 
 
 def is_missing(values: Amounts) -> Mask:
-    return np.zeros(len(values), np.bool_) if values.dtype == np.bool_ else np.isnan(values)
+    has_none = values.dtype == np.bool_ or not np.isnan(values.min(initial=0))
+    return np.zeros(len(values), np.bool_) if has_none else np.isnan(values)  # zeros take no memory

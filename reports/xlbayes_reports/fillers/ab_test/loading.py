@@ -1,6 +1,7 @@
 """An export's rows in memory: the columns that were asked for, and those that may say what the rows are."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Loaded:
         self.arm_names = [name for name, has_rows in zip(self.labels.names, is_arm, strict=True) if has_rows]
         self._arm_codes = (np.cumsum(is_arm) - 1).astype(np.int8)
         self.frame = self._data
-        is_idle = np.logical_and.reduce([measure.is_missing(self.frame) for measure in self.measures])
+        is_idle = reduce(np.logical_and, (measure.is_missing(self.frame) for measure in self.measures))
         self.leave_out(is_idle if is_arm.all() else is_idle | ~is_arm[self.frame[self.labels]])
 
     def leave_out(self, rows: Mask) -> None:
