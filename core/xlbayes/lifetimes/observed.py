@@ -4,6 +4,8 @@ from scipy import special
 from xlbayes.arrays import Array, Numbers, floats, quiet
 from xlbayes.lifetimes.record import Lives
 
+_AGES_AT_ONCE = 1000
+
 
 class ObservedLife:
     """Survival as the data have it, with no curve assumed: the estimate of Kaplan and Meier (1958).
@@ -51,10 +53,16 @@ class ObservedLife:
 
     def life_quantiles(self, failed_share: float, ps: Array) -> Array:
         """Of the age by which that share has failed. The median is the estimate's own."""
-        ages = self.lives.ages
-        curves = (self.survival(0, ages) if p == 0.5 else self.survival_quantile(0, ages, p) for p in ps)
-        reached = (curve <= 1 - failed_share + 1e-12 for curve in curves)
-        return floats([ages[each.argmax() if each.any() else -1] for each in reached])
+        ages, stride = self.lives.ages, 1 + len(self.lives.ages) // _AGES_AT_ONCE
+
+        def first_reached(among: Array, p: float) -> int:
+            curve = self.survival(0, among) if p == 0.5 else self.survival_quantile(0, among, p)
+            return int(np.append(curve[:-1] <= 1 - failed_share + 1e-12, True).argmax())
+
+        # Of very many ages, the last of each stretch shows which stretch to search.
+        ends = np.append(ages[stride - 1 : -1 : stride], ages[-1])
+        stretches = (ages[stride * first_reached(ends, p) :][:stride] for p in ps)
+        return floats([own[first_reached(own, p)] for own, p in zip(stretches, ps, strict=True)])
 
     @quiet
     def mtbf_quantiles(self, ps: Array) -> Array:

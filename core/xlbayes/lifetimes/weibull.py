@@ -7,6 +7,7 @@ from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange
 from xlbayes.families import BetaBinomial, Binomial, NegativeBinomial
 from xlbayes.lifetimes.record import Lives
+from xlbayes.numerics.condense import condensed
 from xlbayes.numerics.roots import solve
 
 _NODES = 192
@@ -93,6 +94,11 @@ class WeibullLife:
         ages, counts = lives.ages[lives.running > 0], lives.running[lives.running > 0]
         if not counts.size:
             raise OutOfRange("No unit is still running, so none can fail; list those that are.")
+        # A unit's chance is smooth in this power of its age, so a few hundred ages can stand for all.
+        power = max(1.0, self._shapes.max() / 2)
+        if (powers := (ages / lives.oldest) ** power)[0] > 0:
+            powers, counts = condensed(powers, counts)
+            ages = lives.oldest * powers ** (1 / power)
         wear = np.exp(np.minimum(self._log_wear(ages, ages + further) - self._log_totals, _LARGEST_LOG / 4))
         if lives.repaired:
             each = counts @ wear
@@ -108,7 +114,7 @@ class WeibullLife:
             share = self._weights * weight / weights.sum()
             mean += counts @ chances @ share
             square += ((counts @ chances) ** 2 + counts @ (chances * (1 - chances))) @ share
-        units = counts.sum()
+        units = lives.running.sum()
         chance = min(mean / units, 1.0)
         correlation = ((square - mean**2) / (mean * (1 - chance)) - 1) / (units - 1)
         if not 1e-9 < correlation < 1:

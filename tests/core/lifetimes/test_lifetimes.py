@@ -146,3 +146,21 @@ def test_a_status_column_is_read_as_engineers_write_it():
 )
 def test_refusals(lives, words):
     assert words in x.LIFE_SUMMARY(lives).message
+
+
+@pytest.mark.parametrize("shape", [0.6, 3, 40])
+def test_a_forecast_for_thousands_of_ages_is_the_sum_over_its_units(shape):
+    rng = np.random.default_rng(3)
+    lives, stops = 100 * rng.weibull(shape, 3000), rng.uniform(1, 110, 3000)
+    life = WeibullLife(Lives(np.minimum(lives, stops), lives < stops, lives >= stops))
+    running = stops[lives >= stops]
+    expected = sum(1 - life.survival(age, age + 5) for age in running)
+    assert life.forecast(5).mean() == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9999])
+def test_observed_lives_of_thousands_of_ages_are_where_the_band_first_crosses(share):
+    ages = np.arange(1.0, 3502)
+    life, ps = ObservedLife(Lives(ages, ages % 3 > 0, ages % 3 == 0)), np.array([0.025, 0.975])
+    crossed = [ages[life.survival_quantile(0, ages, p) <= 1 - share] for p in ps]
+    assert life.life_quantiles(share, ps).tolist() == [min(each, default=3501) for each in crossed]
