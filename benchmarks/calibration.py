@@ -26,10 +26,10 @@ from xlbayes import (
     Uniform,
 )
 from xlbayes.hierarchical import hierarchical_summary
+from xlbayes.modelling.fits import FAMILY_FITS
 from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.models import CountRegression, LinearRegression
-from xlbayes.sampling.fits import FAMILY_FITS
 from xlbayes.sampling.fitting import fit
 
 ROWS = 25

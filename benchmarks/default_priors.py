@@ -15,11 +15,11 @@ import numpy as np
 from scipy import special, stats
 
 from xlbayes import OutOfRange
+from xlbayes.modelling.fits import FAMILY_FITS
 from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.linear import fit_regression
 from xlbayes.regression.models import CountRegression, LinearRegression
-from xlbayes.sampling.fits import FAMILY_FITS
 
 PREDICTORS = {
     "normal": lambda random, rows: random.normal(size=rows),

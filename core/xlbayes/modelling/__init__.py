@@ -2,5 +2,5 @@
 
 `language` turns the table into a `graph`. With no data that is run `forward`, on the numbers of `chance`;
 with data it becomes a `posterior` for the samplers. A result is kept in a cell as `simulated`. What users
-call is in `results` and `formulas`.
+call is in `results` and `formulas`. `fits` takes one family's density from the same graph.
 """

@@ -5,11 +5,11 @@ import pytest
 from scipy import interpolate, special, stats
 
 from xlbayes.families import Cauchy, Flat, Gamma, LogNormal, Normal, StudentT, Uniform
+from xlbayes.modelling.fits import FAMILY_FITS
 from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.linear import ExactLinear, fit_regression
 from xlbayes.regression.models import CountRegression, LinearRegression
-from xlbayes.sampling.fits import FAMILY_FITS
 from xlbayes.sampling.fitting import Sample, fit
 
 # Racine, Grieve, Fluehler and Smith (1986): deaths among five animals at each log dose.

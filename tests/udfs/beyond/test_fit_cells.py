@@ -62,6 +62,12 @@ def test_default_priors_recover_parameters_of_any_size(method, family, truth, fr
         assert abs(centre - value) < 3.5 * sd < 1.2 * abs(value)
 
 
+def test_a_censored_location_may_lie_far_from_0():
+    values, failed = np.minimum(HOURS, 99), np.less(HOURS, 99)
+    near, far = (column(BAYES_FIT("StudentT", values + at, None, failed, "laplace"), 1) for at in (0, 1e9))
+    assert np.subtract(far, [0, 1e9, 0]) == pytest.approx(near, rel=1e-3)
+
+
 def test_stated_priors_allow_a_test_in_which_nothing_failed():
     # With the shape as good as known to be 1, the failure rate has a conjugate posterior.
     table = BAYES_FIT("Weibull", [500.0] * 4, ["LogNormal(0, 0.001)", "InverseGamma(6, 3000)"], 0.0)

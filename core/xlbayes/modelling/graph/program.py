@@ -1,11 +1,17 @@
 """Running a graph: a flat list of numpy calls, each made once for all draws or chains."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 from xlbayes.arrays import Array
 from xlbayes.modelling.graph.nodes import Node, ancestry
-from xlbayes.modelling.graph.sums import identity
+from xlbayes.modelling.graph.sums import identity, places_of
+
+# The entries of one value for all the points taken at once: what stays in the processor's cache.
+_AT_ONCE = 2**14
 
 
 class Program:
@@ -40,6 +46,7 @@ class Program:
             slots[node] = free.pop()
             self._steps.append((node.operation.compute, slots[node], [slots[part] for part in arguments]))
         self._outputs = [slots[same[output]] for output in outputs]
+        self._places = places_of(outputs)
         # The entries of the longest value, and of all values, for one draw.
         self.width = max((node.size for node in steps), default=1)
         self.work = sum(node.size for node in steps)
@@ -56,3 +63,15 @@ class Program:
             else:
                 values[slot] = compute(*[values[argument] for argument in arguments])
         return [values[slot] for slot in self._outputs]
+
+    def table(self, points: Array, leaves_at: Callable[[Array], Iterable[Any]]) -> Array:
+        """The outputs side by side, in a row for each point. `leaves_at` takes a few points at a time."""
+        results = np.empty((len(points), self._places[-1].stop))
+        pieces = max(round(len(points) * self.width / _AT_ONCE), 1)
+        step = max(math.ceil(len(points) / pieces), 2)
+        for start in range(0, len(points), step):
+            for place, value in zip(
+                self._places, self(*leaves_at(points[start : start + step])), strict=True
+            ):
+                results[start : start + step, place] = value
+        return results

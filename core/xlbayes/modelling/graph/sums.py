@@ -7,7 +7,7 @@ other is computed once for each distinct row.
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -201,11 +201,15 @@ def _triangular(residual: Node, scales: Array, axis: Axis) -> Node | None:
     return _product(pieces, triangle[:, :-1].T, short) + constant(triangle[:, -1], short)
 
 
+def places_of(nodes: Sequence[Node]) -> list[slice]:
+    """Where the entries of each lie, when all are side by side."""
+    return [slice(*ends) for ends in pairwise(accumulate((node.size for node in nodes), initial=0))]
+
+
 def side_by_side(pieces: Sequence[Node], axis: Axis | None = None) -> Node:
     """The entries of several nodes as those of one."""
-    starts = np.cumsum([0, *(piece.size for piece in pieces)]).tolist()
-    whole = axis or Axis(starts[-1])
-    places = [slice(start, stop) for start, stop in pairwise(starts)]
+    places = places_of(pieces)
+    whole = axis or Axis(places[-1].stop)
 
     def join(*values: Array) -> Array:
         joined = np.empty((*max(np.shape(value)[:-1] for value in values), whole.size))

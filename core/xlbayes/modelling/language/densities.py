@@ -19,8 +19,8 @@ from xlbayes.modelling.graph.operations import (
     square,
     where,
 )
+from xlbayes.numerics.stirling import LOG_ROOT_TWO_PI
 
-_LOG_ROOT_TAU = math.log(math.tau) / 2
 _INF = math.inf
 
 
@@ -34,6 +34,8 @@ class Formulas(NamedTuple):
     log_survival: Callable[..., Node] | None = None
     # Whether its quantiles are as quick to compute as a random draw.
     quick_quantiles: bool = False
+    # The value and the parameters with no units, so that a tail has fewer slopes to difference.
+    standardised: Callable[..., tuple[Operand, ...]] | None = None
 
 
 def _line(*_: Node) -> tuple[float, float]:
@@ -45,7 +47,7 @@ def _positive(*_: Node) -> tuple[float, float]:
 
 
 def _normal(x: Node, mean: Node, sd: Node) -> Node:
-    return -0.5 / square(sd) * square(x - mean) - (log(sd) + _LOG_ROOT_TAU)
+    return -0.5 / square(sd) * square(x - mean) - (log(sd) + LOG_ROOT_TWO_PI)
 
 
 def _student(x: Node, df: Node, location: Node, scale: Node) -> Node:
@@ -121,16 +123,26 @@ FORMULAS = {
         lambda x, meanlog, sdlog: log_normal_cdf((meanlog - log(x)) / sdlog),
         True,
     ),
-    "StudentT": Formulas(_line, _student, lambda df, location, scale: (location, scale)),
+    "StudentT": Formulas(
+        _line,
+        _student,
+        lambda df, location, scale: (location, scale),
+        standardised=lambda x, df, location, scale: ((x - location) / scale, df, 0.0, 1.0),
+    ),
     "LogStudentT": Formulas(
         _positive,
         lambda x, *parameters: _student(log(x), *parameters) - log(x),
         lambda df, location, scale: (location, scale),
     ),
-    "Cauchy": Formulas(_line, _cauchy, lambda location, scale: (location, scale)),
+    "Cauchy": Formulas(
+        _line,
+        _cauchy,
+        lambda location, scale: (location, scale),
+        standardised=lambda x, location, scale: ((x - location) / scale, 0.0, 1.0),
+    ),
     "HalfNormal": Formulas(
         _positive,
-        lambda x, sd: math.log(2) - _LOG_ROOT_TAU - log(sd) - 0.5 * square(x / sd),
+        lambda x, sd: math.log(2) - LOG_ROOT_TWO_PI - log(sd) - 0.5 * square(x / sd),
         lambda sd: (log(sd), 1.0),
         quick_quantiles=True,
     ),

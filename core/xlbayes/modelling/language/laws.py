@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from xlbayes.modelling.chance import Chance, QuantileTable
 from xlbayes.modelling.graph.nodes import (
     Axis,
     Node,
+    Operand,
     Operation,
     aligned,
     apply,
@@ -127,23 +129,25 @@ class Law:
                     )
             return np.full(np.broadcast_shapes(*map(np.shape, values)), np.nan)
 
-        def slopes(_: Node, *arguments: Node) -> list[Node]:
-            return [apply(_difference(compute, place), *arguments) for place in range(len(arguments))]
-
-        return apply(Operation(compute, slopes), *given, *self.parameters)
+        return apply(Operation(compute, partial(_differences, compute)), *given, *self.parameters)
 
 
-def _difference(compute: Callable[..., Array], place: int) -> Operation:
-    """A derivative by central differences. It only steers the sampler, whose draws stay exact."""
+def _differences(compute: Callable[..., Array], result: Node, *arguments: Node) -> list[Operand]:
+    """Slopes by differences, all from one call. They only steer the sampler, whose draws stay exact."""
+    varying = [place for place, argument in enumerate(arguments) if not argument.constant]
+    turns = np.eye(len(varying))[..., None, None]
 
-    def slope(*values: Array) -> Array:
-        step = np.where(values[place] == 0, 1e-8, 1e-6 * abs(values[place]))
-        ahead, behind = (
-            compute(*values[:place], values[place] + sign * step, *values[place + 1 :]) for sign in (1, -1)
-        )
-        return np.nan_to_num((ahead - behind) / (2 * step), posinf=0, neginf=0)
+    def stacked(here: Array, *values: Array) -> list[Array]:
+        steps = [np.where(values[place] == 0, 1e-8, 3e-7 * abs(values[place])) for place in varying]
+        probes = list(values)
+        for place, step, turn in zip(varying, steps, turns, strict=True):
+            probes[place] = values[place] + turn * step
+        slopes = ((ahead - here) / step for ahead, step in zip(compute(*probes), steps, strict=True))
+        return [np.where(np.isfinite(slope), slope, 0.0) for slope in slopes]
 
-    return Operation(slope, lambda *_: ())
+    together = apply(Operation(stacked, lambda *_: ()), result, *arguments)
+    picks = {place: Operation(itemgetter(row), lambda *_: ()) for row, place in enumerate(varying)}
+    return [apply(picks[place], together) if place in picks else 0.0 for place in range(len(arguments))]
 
 
 def uniform_draw(axis: Axis | None) -> Node:
@@ -184,6 +188,9 @@ class Family(Law):
             return log_normal_cdf((x - self.parameters[0]) / self.parameters[1])
         if upper and self.formulas.log_survival:
             return self.formulas.log_survival(x, *self.parameters)
+        if self.formulas.standardised:
+            score, *shape = map(as_node, self.formulas.standardised(x, *self.parameters))
+            return Law.log_tail(Family(self.kind, shape), score, upper)
         return super().log_tail(x, upper)
 
     def spreads(self) -> list[Spread]:

@@ -12,7 +12,7 @@ from xlbayes.modelling.graph.gradient import gradient
 from xlbayes.modelling.graph.nodes import Node, ancestry, by_row, constant, spread, substituted
 from xlbayes.modelling.graph.operations import exp, log, logistic, not_negative, softplus
 from xlbayes.modelling.graph.program import Program
-from xlbayes.modelling.graph.sums import added, fused, total
+from xlbayes.modelling.graph.sums import added, fused, places_of, total
 from xlbayes.modelling.language.compounds import Censoring
 from xlbayes.modelling.language.laws import Law, Unknown
 from xlbayes.modelling.language.model import Model, Observation
@@ -21,8 +21,6 @@ from xlbayes.modelling.posterior.straightening import Bend
 from xlbayes.sampling.frame import NONE_APART
 
 MOST_UNKNOWNS = 2000
-# The entries of one value for all the points taken at once: what stays in the processor's cache.
-_AT_ONCE = 2**14
 # With fewer groups than this, a full matrix costs no more.
 _FEWEST_APART = 30
 
@@ -56,12 +54,9 @@ class ModelTarget:
     def __init__(self, model: Model, at_mode: bool = False) -> None:
         self.model, unknowns = model, fitted_unknowns(model)
         _require_fittable(unknowns)
-        starts = np.cumsum([0, *(unknown.size for unknown in unknowns)]).tolist()
-        self.blocks = [
-            Block(unknown, Node(unknown.axis), slice(start, start + unknown.size))
-            for unknown, start in zip(unknowns, starts, strict=False)
-        ]
-        self.size = starts[-1]
+        self.blocks = list(map(Block, unknowns, (Node(own.axis) for own in unknowns), places_of(unknowns)))
+        sizes = [unknown.size for unknown in unknowns]
+        self.size = sum(sizes)
         self.names = [name for unknown in unknowns for name in unknown.names]
         likelihood = added(
             [
@@ -70,14 +65,10 @@ class ModelTarget:
                 for node, rows in row_terms(seen)
             ]
         )
-        self.linked, self.improper = (
-            np.repeat(flags, np.diff(starts))
-            for flags in ([any(own.law.ends) for own in unknowns], [own.law.improper for own in unknowns])
-        )
+        self.linked = np.repeat([any(own.law.ends) for own in unknowns], sizes)
+        self.improper = np.repeat([own.law.improper for own in unknowns], sizes)
         # 1 for a log link, -1 for its mirror image, and 0 for a logit or none.
-        self.sides = np.repeat(
-            [below - above for below, above in (own.law.ends for own in unknowns)], np.diff(starts)
-        )
+        self.sides = np.repeat([below - above for below, above in (own.law.ends for own in unknowns)], sizes)
         self.rescalings = rescalings(model, self.blocks)
         self.grouped = [int(place) for own in self.rescalings for place in own.places.flat]
         # The coordinates of the largest set of groups that are independent, given all the others.
@@ -106,9 +97,9 @@ class ModelTarget:
         self.smooth = all(operation.smooth for operation in operations)
         self.jumps = any(operation.jumps for operation in operations)
         self._density = self.program([density])
-        self._gradient = self.program([density, *gradient(density, self._leaves[: len(self.blocks)])])
+        slopes = gradient(density, self._leaves[: len(self.blocks)])
+        self._gradient = self.program([*map(spread, slopes, (own.axis for own in unknowns)), density])
         self._values = self.program([spread(self.done[unknown], unknown.axis) for unknown in unknowns])
-        self._places = [block.place for block in self.blocks]
         # In the sampler's unit, a row of a regression; the frame's two products count too.
         self.cost = max(self._gradient.work // 8 + self.size * (self.size - len(self.apart)) // 100, 1)
 
@@ -116,12 +107,11 @@ class ModelTarget:
         return Program(self._leaves, outputs)
 
     def run(self, program: Program, points: Array) -> list[Array]:
-        tuning = (array for rescaling in self.rescalings for array in rescaling.arrays)
-        return program(*[points[:, block.place] for block in self.blocks], self.prior_weight, *tuning)
+        return program(*self._leaves_at(points))
 
     def evaluate(self, points: Array) -> tuple[Array, Array]:
         stages = self._bent(points)
-        results = self._gathered(self._gradient, stages[-1], [slice(-1, None), *self._places], self.size + 1)
+        results = self._gradient.table(stages[-1], self._leaves_at)
         gradients = results[:, :-1]
         for bend, before in zip(self.bends, reversed(stages[:-1]), strict=True):
             gradients[:, bend.place] += bend.departure(before)[1] * (gradients @ bend.shifts)
@@ -129,13 +119,17 @@ class ModelTarget:
 
     def log_density(self, points: Array) -> Array:
         """-inf where there is none."""
-        heights = self._gathered(self._density, self._bent(points)[-1], [slice(None)], 1)[:, 0]
+        heights = self._density.table(self._bent(points)[-1], self._leaves_at)[:, 0]
         return np.where(np.isfinite(heights), heights, -np.inf)
 
     def values(self, points: Array) -> Array:
         """The unknowns as they are reported."""
         rows = self._bent(points.reshape(-1, self.size))[-1]
-        return self._gathered(self._values, rows, self._places, self.size).reshape(points.shape)
+        return self._values.table(rows, self._leaves_at).reshape(points.shape)
+
+    def _leaves_at(self, points: Array) -> list[Array]:
+        tuning = (array for rescaling in self.rescalings for array in rescaling.arrays)
+        return [*(points[:, block.place] for block in self.blocks), self.prior_weight, *tuning]
 
     def _bent(self, points: Array) -> list[Array]:
         """The points, and then after each bend, from the last to the first."""
@@ -143,17 +137,6 @@ class ModelTarget:
         for bend in reversed(self.bends):
             stages.append(bend.applied(stages[-1]))
         return stages
-
-    def _gathered(self, program: Program, points: Array, places: Sequence[slice], width: int) -> Array:
-        results, pieces = (
-            np.empty((len(points), width)),
-            max(round(len(points) * program.width / _AT_ONCE), 1),
-        )
-        step = max(math.ceil(len(points) / pieces), 2)
-        for start in range(0, len(points), step):
-            for place, value in zip(places, self.run(program, points[start : start + step]), strict=True):
-                results[start : start + step, place] = value
-        return results
 
     def _priors(self, at_mode: bool) -> tuple[list[Node], list[Node]]:
         """The log priors and log Jacobians of the rescaled unknowns, and of the rest.

@@ -6,7 +6,7 @@ from xlbayes import validate
 from xlbayes.arrays import spread_out
 from xlbayes.errors import Unreadable
 from xlbayes.model import Outcomes
-from xlbayes.sampling.fits import FAMILY_FITS, FamilyFit
+from xlbayes.modelling.fits import FAMILY_FITS, FamilyFit
 from xlbayes.sampling.fitting import Method, fit
 from xlbayes_udfs.boundary.observations import observations_in
 from xlbayes_udfs.cells import Grid
