@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, get_origin
 
-from xlbayes_udfs.boundary.arguments import reader_for
-from xlbayes_udfs.boundary.broadcasting import REQUIRED, Boundary, Parameter
+from xlbayes_udfs.boundary.arguments import REQUIRED, Parameter, reader_for
+from xlbayes_udfs.boundary.broadcasting import Boundary
 from xlbayes_udfs.cells import Cell
 
 __all__ = ["FUNCTIONS", "Example", "Parameter", "Section", "WorksheetFunction", "row_by_row", "worksheet"]

@@ -41,7 +41,7 @@ def sample_columns(distributions: Sequence[Distribution], draws: int, seed: int)
     return columns
 
 
-def all_whole(draws: Array) -> bool:
+def _all_whole(draws: Array) -> bool:
     return bool((draws == np.rint(draws)).all())
 
 
@@ -49,7 +49,7 @@ def all_whole(draws: Array) -> bool:
 def mode_of(draws: Array) -> float:
     """The most frequent whole number, or else the peak of a kernel density estimate; NaN at a tie."""
     low, lower, upper, high = np.quantile(draws, [0.001, 0.25, 0.75, 0.999])
-    if lower == upper or (all_whole(draws) and upper - lower < 30):
+    if lower == upper or (_all_whole(draws) and upper - lower < 30):
         values, repeats = np.unique(draws, return_counts=True)
         return float(values[repeats.argmax()]) if (repeats == repeats.max()).sum() == 1 else np.nan
     # The bandwidth shrinks as n^(-1/7), the best rate for placing a peak.
@@ -68,7 +68,7 @@ def histograms(
     """Bin midpoints, and each column's density there. Draws outside the bins still count in its total."""
     start = floats(min(column.min() for column in columns) if low is None else low)
     stop = floats(max(column.max() for column in columns) if high is None else high)
-    if all(map(all_whole, columns)):
+    if all(map(_all_whole, columns)):
         start, stop = np.ceil(start) - 0.5, np.floor(stop) + 0.5
         validate.ordered(start, stop)
         width = np.ceil((stop - start) / bins)

@@ -9,6 +9,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from operator import countOf
 from types import NoneType
@@ -22,13 +23,15 @@ from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange, Refusal, Unreadable
 from xlbayes.families import PointMass
 from xlbayes.likelihood import Data
+from xlbayes.notation.batches import Batch, batches
 from xlbayes.value import Value
-from xlbayes_udfs.cells import Cell, Grid, label, number_in, shown
+from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, is_blank, label, number_in, shown
 
 # A distribution, or a plain number that stands for certainty.
 Hypothesis: TypeAlias = Annotated[Distribution, "or a number"]
 # Text that keeps its letter case, where `str` is a keyword in lower case.
 Text: TypeAlias = Annotated[str, "as typed"]
+REQUIRED: Any = object()
 
 
 class Group(NamedTuple):
@@ -47,6 +50,31 @@ class Reader:
     def bulk(self, cells: Sequence[Cell], name: str) -> Iterator[Group]:
         """Whichever of the cells can be read as arrays; the others are then read one by one."""
         return iter(())
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    help: str
+    # None for a parameter that takes its range whole.
+    reader: Reader | None
+    default: object
+
+    @property
+    def optional(self) -> bool:
+        return self.default is not REQUIRED
+
+    def value_of(self, cell: Cell) -> object:
+        """The argument that a single cell stands for."""
+        if type(cell) is not float and is_blank(cell):
+            if self.optional:
+                return self.default
+            raise Unreadable("{name} is blank, but is required; fill it in.", name=self.name)
+        if self.reader is None:
+            return [[cell]]
+        if isinstance(cell, CellError):
+            raise PassedError(cell)
+        return self.reader.read(cell, self.name)
 
 
 class NumberReader(Reader):
@@ -79,13 +107,13 @@ class ValueReader(Reader):
             texts = [cells[position] for position in positions.tolist()]
             for numbers in NUMBERS.bulk([cell if type(cell) is float else None for cell in cells], name):
                 yield Group(numbers.positions, partial(self._points, numbers, name))
-        for batch in notation.batches(texts):
+        for batch in batches(texts):
             yield Group(positions[batch.rows], partial(self._built, batch, name))
 
     def _points(self, numbers: Group, name: str, chosen: Array) -> Value:
         return self._checked(partial(PointMass, numbers.value(chosen)), name)
 
-    def _built(self, batch: notation.Batch, name: str, chosen: Array) -> Value:
+    def _built(self, batch: Batch, name: str, chosen: Array) -> Value:
         return self._checked(partial(batch.plan, batch.numbers.take(chosen, axis=1)), name)
 
     def _checked(self, build: Callable[[], Value], name: str) -> Value:

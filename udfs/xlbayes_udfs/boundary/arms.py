@@ -10,8 +10,8 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.distribution import Distribution
 from xlbayes.errors import Refusal, Unreadable
-from xlbayes_udfs.boundary.arguments import DISTRIBUTIONS, Group
-from xlbayes_udfs.boundary.broadcasting import REQUIRED, Boundary, Parameter
+from xlbayes_udfs.boundary.arguments import DISTRIBUTIONS, REQUIRED, Group, Parameter
+from xlbayes_udfs.boundary.broadcasting import Boundary
 from xlbayes_udfs.boundary.results import as_table, by_rows
 from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank
 

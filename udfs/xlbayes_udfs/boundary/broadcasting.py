@@ -9,41 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from xlbayes.arrays import Array, quiet, spread_out
+from xlbayes.arrays import Array, quiet
 from xlbayes.errors import OutOfRange, Refusal, Unreadable
-from xlbayes_udfs.boundary.arguments import Group, Reader
+from xlbayes_udfs.boundary.arguments import Parameter
+from xlbayes_udfs.boundary.columns import ROWS_AT_ONCE, Column, Constant, alike_rows, blank_rows
 from xlbayes_udfs.boundary.results import by_rows, cells_of, error_of, table_of
-from xlbayes_udfs.cells import FAULT, MOST_CELLS, Cell, CellError, Grid, PassedError, flat, in_rows, is_blank
+from xlbayes_udfs.cells import FAULT, MOST_CELLS, Cell, CellError, Grid, PassedError, in_rows
 
-REQUIRED: Any = object()
-_ROWS_AT_ONCE = 10_000
 _FEW_ROWS = 3
 _PLAIN = frozenset({float, str, bool, int, type(None), CellError})
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    help: str
-    # None for a parameter that takes its range whole.
-    reader: Reader | None
-    default: object
-
-    @property
-    def optional(self) -> bool:
-        return self.default is not REQUIRED
-
-    def value_of(self, cell: Cell) -> object:
-        """The argument that a single cell stands for."""
-        if type(cell) is not float and is_blank(cell):
-            if self.optional:
-                return self.default
-            raise Unreadable("{name} is blank, but is required; fill it in.", name=self.name)
-        if self.reader is None:
-            return [[cell]]
-        if isinstance(cell, CellError):
-            raise PassedError(cell)
-        return self.reader.read(cell, self.name)
 
 
 @dataclass(frozen=True)
@@ -129,7 +103,7 @@ class Boundary:
     def _row_by_row(self, cells: list[Any], ranges: dict[int, Grid]) -> Grid:
         height, width = self._common_shape(ranges)
         # A block is read, computed and written while it is still in the processor's cache.
-        blocks = max(1, min(height // 2, -(-height // max(1, _ROWS_AT_ONCE // width))))
+        blocks = max(1, min(height // 2, -(-height // max(1, ROWS_AT_ONCE // width))))
         outcomes: list[Any] = []
         for start, stop in pairwise(height * number // blocks for number in range(blocks + 1)):
             block = {index: grid[start:stop] if len(grid) > 1 else grid for index, grid in ranges.items()}
@@ -141,20 +115,20 @@ class Boundary:
         # A function of whole ranges takes its other arguments one cell at a time.
         singly = any(parameter.reader is None for parameter in self.parameters)
         columns = [
-            _Column(parameter, ranges[index], shape, singly)
+            Column(parameter, ranges[index], shape, singly)
             if index in ranges
-            else _Constant(parameter, cells[index])
+            else Constant(parameter, cells[index])
             for index, parameter in enumerate(self.parameters)
         ]
-        varying = [column for column in columns if isinstance(column, _Column)]
+        varying = [column for column in columns if isinstance(column, Column)]
 
         def compute(rows: Array) -> Any:
             return self.compute(*(column.value(rows) for column in columns))
 
-        if size <= _ROWS_AT_ONCE and all(column.is_alike for column in varying):
+        if size <= ROWS_AT_ONCE and all(column.is_alike for column in varying):
             return by_rows(compute, np.arange(size))
         outcomes: list[Any] = [""] * size
-        for rows in _alike_rows(varying, np.flatnonzero(~_blank_rows(varying))):
+        for rows in alike_rows(varying, np.flatnonzero(~blank_rows(varying))):
             computed = by_rows(compute, rows)
             if rows[-1] - rows[0] == rows.size - 1:
                 outcomes[rows[0] : rows[-1] + 1] = computed
@@ -185,77 +159,6 @@ def _sizes(shapes: dict[str, tuple[int, int]]) -> str:
     return (
         " and ".join(f"{name} is {rows} by {columns}" for name, (rows, columns) in shapes.items()) + " cells"
     )
-
-
-class _Constant:
-    """An argument that is the same in every row."""
-
-    def __init__(self, parameter: Parameter, cell: Any) -> None:
-        self.parameter, self.cell = parameter, cell
-
-    def value(self, rows: Array) -> object:
-        return self.cell if type(self.cell) is list else self.parameter.value_of(self.cell)
-
-
-class _Column:
-    """An argument that goes row by row: for each row of the result, its group and its index in that."""
-
-    def __init__(self, parameter: Parameter, grid: Grid, shape: tuple[int, int], singly: bool) -> None:
-        assert parameter.reader
-        cells = flat(grid)
-        self.shape = len(grid), len(grid[0])
-        groups = [] if singly else list(parameter.reader.bulk(cells, parameter.name))
-        self.values: list[Callable[[Array], object]] = [value for _, value in groups]
-        self.group, self.index = np.zeros((2, len(cells)), dtype=np.intp)
-        self.blank = np.zeros(len(cells), dtype=bool)
-        self.is_alike = bool(groups) and groups[0].positions.size == len(cells)
-        if self.is_alike:
-            self.index = groups[0].positions
-        else:
-            self._sort_out(parameter, cells, groups)
-        if self.shape != shape:
-            self.group, self.index, self.blank = (
-                spread_out(part.reshape(self.shape), shape) for part in (self.group, self.index, self.blank)
-            )
-
-    def _sort_out(self, parameter: Parameter, cells: list[Cell], groups: list[Group]) -> None:
-        """Of the cells that no group has read, equal ones make a group of their own."""
-        self.group[:] = -1
-        for number, (positions, _) in enumerate(groups):
-            self.group[positions], self.index[positions] = number, np.arange(positions.size)
-        equal: dict[tuple[type, Cell], list[int]] = {}
-        for position in np.flatnonzero(self.group < 0).tolist():
-            equal.setdefault((type(cells[position]), cells[position]), []).append(position)
-        for (_, cell), members in equal.items():
-            self.group[members], self.blank[members] = len(self.values), is_blank(cell)
-            self.values.append(_Constant(parameter, cell).value)
-
-    def value(self, rows: Array) -> object:
-        # A lone row travels as a scalar.
-        return self.values[self.group[rows[0]]](self.index[rows if rows.size > 1 else rows[0]])
-
-
-def _blank_rows(columns: list[_Column]) -> Array:
-    """Where every range is blank; in a grid of columns against rows, where either side is."""
-    down = [column.blank for column in columns if column.shape[1] == 1]
-    across = [column.blank for column in columns if column.shape[0] == 1]
-    sides = (
-        (down, across)
-        if down and across and len(down + across) == len(columns)
-        else ([c.blank for c in columns],)
-    )
-    blank: Array = np.logical_or.reduce([np.logical_and.reduce(side) for side in sides])
-    return blank
-
-
-def _alike_rows(columns: list[_Column], rows: Array) -> list[Array]:
-    """The rows in runs where each argument is of one group, and short enough to bound the memory used."""
-    starts = np.arange(rows.size) % _ROWS_AT_ONCE == 0
-    if groups := [column.group[rows] for column in columns if len(column.values) > 1]:
-        order = np.lexsort(groups)
-        rows = rows[order]
-        starts[1:] |= np.diff(np.array(groups)[:, order]).any(axis=0)
-    return np.split(rows, np.flatnonzero(starts))[1:]
 
 
 def _padded(outcomes: list[Any]) -> Grid:

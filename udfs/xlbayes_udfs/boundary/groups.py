@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.errors import OutOfRange, Unreadable
-from xlbayes_udfs.cells import Cell, is_blank, pass_on_errors, shown
+from xlbayes.errors import OutOfRange
+from xlbayes_udfs.cells import Cell, is_blank, pass_on_errors
 from xlbayes_udfs.cells.labels import key_among, label, label_keys, natural_order
 
 
@@ -38,16 +38,6 @@ class Labels:
         keys = label_keys(self.names)
         key = None if is_blank(cell) else key_among(cell, keys)
         return None if key is None else keys.index(key)
-
-    def place_of(self, cell: Cell, argument: str) -> int:
-        if (place := self.find(cell)) is None:
-            raise Unreadable(
-                "{argument} has {cell}, which is none of the arms with data: {names}.",
-                argument=argument,
-                cell=shown(cell),
-                names=", ".join(map(label, self.names)),
-            )
-        return place
 
 
 def labels_in(cells: Sequence[Cell]) -> Labels:

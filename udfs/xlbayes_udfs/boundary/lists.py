@@ -10,7 +10,7 @@ from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.likelihood import Data
 from xlbayes_udfs.boundary.arguments import DATA, DISTRIBUTIONS, NUMBERS, Reader
-from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, flat, is_blank
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, pass_on_errors
 
 
 def batches_in(grid: Grid, name: str, reader: Reader) -> list[tuple[Array, Any]]:
@@ -77,13 +77,9 @@ def numbers_for(positions: Sequence[int], of: Grid, grid: Grid, name: str) -> Ar
 def _one_by_one(
     cells: Sequence[Cell], positions: list[int], name: str, reader: Reader
 ) -> list[tuple[int, Any]]:
-    found = []
-    for position in positions:
-        if isinstance(cell := cells[position], CellError):
-            raise PassedError(cell)
-        if not is_blank(cell):
-            found.append((position, reader.read(cell, name)))
-    return found
+    chosen = {position: cells[position] for position in positions}
+    pass_on_errors(list(chosen.values()))
+    return [(position, reader.read(cell, name)) for position, cell in chosen.items() if not is_blank(cell)]
 
 
 def _not_empty(found: list[Item], name: str) -> list[Item]:

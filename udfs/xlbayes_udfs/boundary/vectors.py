@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from xlbayes.value import Value
-from xlbayes_udfs.boundary.arguments import NUMBERS
-from xlbayes_udfs.boundary.broadcasting import REQUIRED, Boundary, Parameter
+from xlbayes_udfs.boundary.arguments import NUMBERS, REQUIRED, Parameter
+from xlbayes_udfs.boundary.broadcasting import Boundary
 from xlbayes_udfs.boundary.observations import heading_row
 from xlbayes_udfs.boundary.results import as_table
 from xlbayes_udfs.cells import Grid, is_blank

@@ -4,7 +4,7 @@ The modules here are the one vocabulary by which cells and files are read: `numb
 `headings`, `labels` and `dates`. None of them imports numpy or scipy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TypeAlias
@@ -65,6 +65,12 @@ def flat(grid: Grid) -> list[Cell]:
 
 def shaped_like(grid: Grid, cells: Sequence[Cell]) -> Grid:
     return in_rows(cells, len(grid[0]))
+
+
+def placed_like(grid: Grid, positions: Iterable[int], cells: Iterable[Cell]) -> Grid:
+    """The cells at those positions of a range like `grid`, and empty text at the others."""
+    placed = dict(zip(positions, cells, strict=True))
+    return shaped_like(grid, [placed.get(position, "") for position in range(len(grid) * len(grid[0]))])
 
 
 def in_rows(cells: Sequence[Cell], width: int) -> Grid:

@@ -6,7 +6,7 @@ from xlbayes import bayes_rule
 from xlbayes.arrays import Array
 from xlbayes.errors import Unreadable
 from xlbayes_udfs.boundary.lists import numbers_in
-from xlbayes_udfs.cells import Grid, flat, shaped_like
+from xlbayes_udfs.cells import Grid, flat, placed_like
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -20,11 +20,9 @@ def BAYES_RULE(priors: Grid, likelihoods: Grid) -> Grid:
     priors: the probability of each hypothesis beforehand, in any proportion; blanks are skipped
     likelihoods: beside each prior, the probability of the evidence if that hypothesis is true; 0 is allowed
     """
-    size = len(flat(priors))
     positions, before = numbers_in(priors, "priors")
-    after = np.full(size, "", dtype=object)
-    after[positions] = bayes_rule(before, _beside(positions, priors, likelihoods))
-    return shaped_like(priors, after.tolist())
+    after = bayes_rule(before, _beside(positions, priors, likelihoods))
+    return placed_like(priors, positions.tolist(), after.tolist())
 
 
 def _beside(positions: Array, priors: Grid, likelihoods: Grid) -> Array:

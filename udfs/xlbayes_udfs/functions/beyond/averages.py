@@ -9,7 +9,7 @@ from xlbayes.hierarchical.variances import log_means, shrunk_variances
 from xlbayes.likelihood import Data
 from xlbayes.models.share import ShareData
 from xlbayes_udfs.boundary.lists import numbers_in
-from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, shaped_like
+from xlbayes_udfs.cells import Grid, flat, placed_like
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -37,9 +37,10 @@ def SHRUNK_SD(sizes: Grid, sds: Grid) -> Grid:
     sds: beside each, its SD as STDEV.S gives it; a blank gets the average
     """
     _, variances, freedoms = _spreads(sizes, sds)
-    shrunk = np.sqrt(shrunk_variances(variances, freedoms)).tolist()
-    cells: list[Cell] = ["" if is_blank(size) else sd for size, sd in zip(flat(sizes), shrunk, strict=True)]
-    return shaped_like(sizes, cells)
+    filled, _ = numbers_in(sizes, "sizes")
+    return placed_like(
+        sizes, filled.tolist(), np.sqrt(shrunk_variances(variances, freedoms))[filled].tolist()
+    )
 
 
 @worksheet(Section.BEYOND, "=INDEX(LOG_MEANS({100;100}, {20;40}, {10;20}), 1, 2)", 0.05)

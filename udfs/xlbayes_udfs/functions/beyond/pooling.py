@@ -5,7 +5,7 @@ from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
 from xlbayes_udfs.boundary.arguments import Hypothesis
 from xlbayes_udfs.boundary.lists import data_in
-from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, flat, is_blank, number_in
+from xlbayes_udfs.cells import Grid, flat, is_blank, number_in, pass_on_errors
 from xlbayes_udfs.functions.beyond.fitted import HEADINGS, rows_of
 from xlbayes_udfs.registry import Section, worksheet
 
@@ -40,9 +40,8 @@ def HIERARCHICAL_SUMMARY(
     headings = [*HEADINGS, "median"]
     table: Grid = [[""] * len(headings)] * size
     for position, row in zip(positions.tolist(), figures, strict=True):
-        name: Cell = labels[position]
-        if isinstance(name, CellError):
-            raise PassedError(name)
+        name = labels[position]
+        pass_on_errors([name])
         table[position] = [position + 1.0 if is_blank(name) else name, *row]
     return [headings, *table, ["New group", *new_group]]
 

@@ -9,7 +9,7 @@ from xlbayes.regression.linear import fit_regression
 from xlbayes.regression.models import Regression
 from xlbayes.regression.prediction import predict
 from xlbayes.sampling.fitting import Fit, Method
-from xlbayes_udfs.cells import Cell, Grid
+from xlbayes_udfs.cells import Cell, Grid, transposed
 from xlbayes_udfs.functions.beyond.fitted import (
     HEADINGS,
     draws_table,
@@ -19,7 +19,7 @@ from xlbayes_udfs.functions.beyond.fitted import (
     rows_of,
     summary_table,
 )
-from xlbayes_udfs.functions.beyond.regression_inputs import Family, new_rows_in, regression_in, transposed
+from xlbayes_udfs.functions.beyond.regression_inputs import Family, new_rows_in, regression_in
 from xlbayes_udfs.registry import Section, worksheet
 
 _PREDICTION_HEADINGS: list[Cell] = [*HEADINGS[1:], "next low", "next high", "median"]

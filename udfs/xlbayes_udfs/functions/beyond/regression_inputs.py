@@ -11,8 +11,7 @@ from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.models import CountRegression, LinearRegression, Regression
 from xlbayes_udfs.boundary.observations import Observed, heading_row, observations_in
 from xlbayes_udfs.boundary.results import error_of
-from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank
-from xlbayes_udfs.cells import transposed as transposed
+from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank, transposed
 from xlbayes_udfs.functions.beyond.fitted import priors_in
 from xlbayes_udfs.functions.beyond.predictors import Predictors, predictors_in, required_number
 

@@ -19,7 +19,7 @@ from xlbayes.model import model_named
 from xlbayes_udfs.boundary.arguments import Hypothesis, Text
 from xlbayes_udfs.boundary.lists import data_in, numbers_for, numbers_in
 from xlbayes_udfs.boundary.observations import observed_for
-from xlbayes_udfs.cells import Grid, flat, shaped_like
+from xlbayes_udfs.cells import Grid, placed_like
 from xlbayes_udfs.registry import Section, worksheet
 
 _STRENGTHS = ("Weak", "Moderate", "Strong", "Very strong", "Extreme")
@@ -100,10 +100,7 @@ def MODEL_PROBABILITIES(log_evidences: Grid, prior_probabilities: Grid | None = 
     priors: Numbers = 1.0
     if prior_probabilities:
         priors = numbers_for(positions.tolist(), log_evidences, prior_probabilities, "prior_probabilities")
-    found = dict(zip(positions.tolist(), model_probabilities(evidences, priors).tolist(), strict=True))
-    return shaped_like(
-        log_evidences, [found.get(position, "") for position in range(len(flat(log_evidences)))]
-    )
+    return placed_like(log_evidences, positions.tolist(), model_probabilities(evidences, priors).tolist())
 
 
 @worksheet(

@@ -16,9 +16,10 @@ from xlbayes.experiments.totals import Totals
 from xlbayes.experiments.uplifts import Comparing, Uplifts, more_data, with_uplift_prior
 from xlbayes_udfs.boundary.arguments import Text
 from xlbayes_udfs.boundary.lists import distributions_in
-from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, shaped_like
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, placed_like
 from xlbayes_udfs.cells.labels import label
-from xlbayes_udfs.functions.experiments.table import MOST_ARMS, Table, table_in
+from xlbayes_udfs.functions.experiments.table import MOST_ARMS, Table
+from xlbayes_udfs.functions.experiments.table_inputs import table_in
 from xlbayes_udfs.registry import Section, worksheet
 
 Kind = Literal["auto", "yes/no", "counts", "averages"]
@@ -57,7 +58,7 @@ def AB_DATA(totals: Grid, outcome: Kind = "auto", arms: Grid | None = None) -> G
     figures, data = np.column_stack([*sums, estimates.levels, estimates.variances**0.5]), estimates.data()
     rows: list[list[Any]] = [[name, *figures[at], take(data, at)] for at, name in enumerate(table.arms.names)]
     if arms is not None:
-        rows = [[""] * 7 if is_blank(arm) else rows[table.arms.place_of(arm, "arms")] for arm in flat(arms)]
+        rows = [[""] * 7 if is_blank(arm) else rows[table.place_of_arm(arm, "arms")] for arm in flat(arms)]
     return [["arm", "units", "size", "total", "estimate", "standard error", "data"], *rows]
 
 
@@ -90,10 +91,10 @@ def AB_UPLIFT(
     table, kind = _read(totals, outcome)
     if len(table.arms.names) < 2:
         raise OutOfRange("totals has one arm, but an uplift needs two; add the other.")
-    base = (table.arms.find("control") or 0) if control is None else table.arms.place_of(control, "control")
+    base = (table.arms.find("control") or 0) if control is None else table.place_of_arm(control, "control")
     rival = int(base == 0)
     if variant and by != "arm":
-        rival = table.arms.place_of(variant[0][0], "variant")
+        rival = table.place_of_arm(variant[0][0], "variant")
         if rival == base or len(flat(variant)) > 1:
             raise OutOfRange(f"By {by}, variant must be one arm that is not the control; name one.")
     cells = table.cells()
@@ -207,8 +208,7 @@ def AB_SHRINK(posteriors: Grid, control: int, prior: Distribution) -> Grid:
     if control - 1 not in arms or len(arms) < 2:
         raise OutOfRange("control must be the position of one of two or more posteriors; correct it.")
     shrunk = with_uplift_prior(list(arms.values()), list(arms).index(control - 1), prior)
-    texts = dict(zip(arms, shrunk.texts(len(arms)), strict=True))
-    return shaped_like(posteriors, [texts.get(at, "") for at in range(len(flat(posteriors)))])
+    return placed_like(posteriors, arms, shrunk.texts(len(arms)))
 
 
 @worksheet(Section.EXPERIMENTS, "=AB_MORE_DATA(0.9, 0.99)", 2.29516, rel=1e-5)

@@ -8,9 +8,10 @@ from xlbayes.modelling.language.grammar import Name, key_of, names_in, parse_for
 from xlbayes.modelling.language.lines import nearest
 from xlbayes.modelling.language.table import Table
 from xlbayes.modelling.results import BayesModel
+from xlbayes_udfs.boundary.groups import labels_in
 from xlbayes_udfs.boundary.observations import column_of
 from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, is_blank, label, number_in
-from xlbayes_udfs.cells.labels import label_keys, tidy
+from xlbayes_udfs.cells.labels import tidy
 
 _NAME_HEADINGS = {"name", "names", "quantity", "variable", "parameter", "input", "line", "node", "term"}
 
@@ -25,15 +26,9 @@ class CellTable(Table):
         return column_of(cells, f"the column {heading}", self.place, failures)
 
     def _labels(self, heading: str) -> list[str | None]:
-        cells = self.columns[heading]
-        distinct = [
-            cell for _, cell in dict.fromkeys((type(cell), cell) for cell in cells) if cell is not None
-        ]
-        spelled: dict[str, str] = {}
-        labels: dict[Cell, str | None] = {None: None}
-        for cell, key in zip(map(_unless_error, distinct), label_keys(distinct), strict=True):
-            labels[cell] = spelled.setdefault(key, tidy(label(cell)))
-        return [labels[cell] for cell in cells]
+        labels = labels_in(self.columns[heading])
+        names = [tidy(label(name)) or None for name in labels.names]
+        return [names[place] for place in labels.places.tolist()]
 
 
 def model_in(model: Grid, data: Grid | None, seed: int) -> BayesModel:

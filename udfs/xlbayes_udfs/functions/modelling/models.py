@@ -9,7 +9,7 @@ from xlbayes import Distribution, validate
 from xlbayes.errors import Unreadable
 from xlbayes.sampling.fitting import Method
 from xlbayes_udfs.boundary.arguments import Text
-from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, flat, is_blank, label
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, label, pass_on_errors
 from xlbayes_udfs.functions.beyond.fitted import HEADINGS, checked_table, require_draws, rows_of
 from xlbayes_udfs.functions.modelling.inputs import model_in, table_in
 from xlbayes_udfs.registry import Section, worksheet
@@ -98,9 +98,7 @@ def BAYES_MODEL_DRAWS(
     seed: any whole number; 1 by default
     """
     cells = [cell for cell in flat(quantities or []) if not is_blank(cell)]
-    for cell in cells:
-        if isinstance(cell, CellError):
-            raise PassedError(cell)
+    pass_on_errors(cells)
     texts, built = list(map(label, cells)), model_in(model, data, seed)
     if kind == "trace":
         length = int(validate.count("draws", 100 if draws is None else draws, 1, _LONGEST_TRACE))

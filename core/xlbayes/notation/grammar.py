@@ -1,22 +1,14 @@
-"""Reading distributions and data from text such as `Gamma(shape=219, rate=112)`.
-
-Text is split into its numbers and its skeleton, which is all the rest. A skeleton is parsed once into a
-plan, and a plan builds one array-valued object from the numbers of every row that shares it.
-"""
+"""From a text's skeleton to its plan."""
 
 import difflib
 import inspect
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 import xlbayes.models  # noqa: F401  (defining a class is what makes its name readable)
-from xlbayes.arrays import Array, quiet
+from xlbayes.arrays import Array
 from xlbayes.composites.mixture import Weighted
 from xlbayes.distribution import Distribution
 from xlbayes.errors import Unreadable
@@ -32,124 +24,18 @@ _NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
 _SPLIT = re.compile(rf"(?=[-+.0-9])(?<![\w.])({_NUMBER})(?![\w.])").split
 _TOKEN = re.compile(r"\w+(?:[- ](?![0-9])\w+)*|\S")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
-_WITHOUT_DIGITS = str.maketrans("", "", "0123456789.-")
-_ROW = "\0"
-_EXPONENT = re.compile(r"[0-9]e[-+]")
-# An exponent's "e" is first swapped for byte 1, to tell it from the letters of names.
-_NUMBERS_ONLY = bytes(
-    code if code in b"0123456789.-+" else ord("e" if code == 1 else " ") for code in range(256)
-)
-# Up to here, reading each text alone is the quicker.
-_FEW_TEXTS = 20
-# A float holds every whole number of so many digits.
-_EXACT_DIGITS = 15
 _SLOT = "<number>"
 _EXAMPLE = "write it like Beta(2, 3) or Gamma(shape=2, rate=1)"
 
 Plan: TypeAlias = Callable[[Sequence[Array] | Array], Any]
 
 
-class Batch(NamedTuple):
-    """Rows of one skeleton: their positions among the texts, and a row of `numbers` for each slot."""
-
-    rows: Array
-    plan: Plan
-    numbers: Array
-
-
-@quiet
-def parse(text: str) -> Value:
-    """The distribution or data that `text` spells. Nothing in it is ever run as code."""
-    plan, pieces = _read(text)
-    value: Value = plan([np.float64(piece) for piece in pieces[1::2]])
-    return value
-
-
-def family_named(name: str) -> type[Distribution]:
-    """The family of distributions with that name, in any letter case and spacing."""
-    kind = _spelled(name.lower())
-    if kind is None or not issubclass(kind, Distribution) or not kind.is_family:
-        raise Unreadable('family is "{name}", but must be a name such as Beta, Gamma or Normal.', name=name)
-    return kind
-
-
-def _spelled(word: str) -> type[Value] | None:
+def kind_spelled(word: str) -> type[Value] | None:
     return Value.spelled.get(re.sub(r"[-_\s]", "", word))
 
 
-def batches(texts: Sequence[str]) -> Iterator[Batch]:
-    """Many texts grouped by skeleton. Those that cannot be read are left out."""
-    if len(texts) <= _FEW_TEXTS:
-        yield from _each_alone(range(len(texts)), texts)
-        return
-    joined = _ROW.join(texts)
-    keys = joined.translate(_WITHOUT_DIGITS)
-    if keys == _ROW.join([texts[0].translate(_WITHOUT_DIGITS)] * len(texts)):
-        yield from _alike(np.arange(len(texts)), texts, joined)
-        return
-    groups: dict[str, list[int]] = {}
-    each = keys.split(_ROW)
-    for row, key in enumerate(each if len(each) == len(texts) else texts):
-        groups.setdefault(key, []).append(row)
-    for rows in groups.values():
-        members = [texts[row] for row in rows]
-        yield from _alike(np.array(rows), members, _ROW.join(members))
-
-
-def _alike(rows: Array, texts: Sequence[str], joined: str) -> Iterator[Batch]:
-    """Texts that differ only in digits nearly always share a skeleton; where not, each is read alone."""
-    if rows.size > _FEW_TEXTS:
-        with suppress(ValueError, IndexError):
-            plan, pieces = _read(texts[0])
-            yield Batch(rows, plan, _between(pieces[::2], joined).reshape(rows.size, len(pieces) // 2).T)
-            return
-    yield from _each_alone(rows.tolist(), texts)
-
-
-def _each_alone(rows: Sequence[int], texts: Sequence[str]) -> Iterator[Batch]:
-    by_plan: dict[Plan, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
-    for row, text in zip(rows, texts, strict=True):
-        try:
-            plan, pieces = _read(text)
-        except Unreadable:
-            continue
-        found, numbers = by_plan[plan]
-        found.append(row)
-        numbers += pieces[1::2]
-    for plan, (found, numbers) in by_plan.items():
-        yield Batch(np.array(found), plan, np.array(numbers, dtype=np.float64).reshape(len(found), -1).T)
-
-
-def _between(skeleton: list[str], joined: str) -> Array:
-    """The numbers left when the skeleton is blanked out of every row: ten times quicker than a regex."""
-    first, *inner, last = (len(literal.encode()) for literal in skeleton)
-    text = f" {joined} ".encode()
-    if _EXPONENT.search(joined, 0, joined.find(_ROW) % len(joined)):
-        text = text.replace(b"e-", b"\1-").replace(b"e+", b"\1+")
-    text = text.translate(_NUMBERS_ONLY)
-    codes = np.frombuffer(text, np.uint8)
-    blank = codes == ord(" ")
-    starts, stops = (np.flatnonzero(blank[1:] != blank[:-1]) + 1).reshape(-1, 2).T.copy()
-    # Digits anywhere but between the skeleton's pieces would change these gaps.
-    gaps = np.append(starts[1:], len(text) + first) - stops
-    if starts[0] != first + 1 or (gaps.reshape(-1, len(inner) + 1) != [*inner, last + 1 + first]).any():
-        raise ValueError
-    digits = starts + (codes[starts] < ord("."))
-    if ((codes[digits] == ord("0")) & (codes[digits + 1] - ord("0") < 10)).any():
-        raise ValueError
-    longest = (stops - starts).max()
-    if longest > _EXACT_DIGITS or any(mark in text for mark in b".-+e"):
-        return np.loadtxt([text.decode()], ndmin=1)
-    # Counts, which most numbers are, take a fifth of that time. A digit's last four bits are its value,
-    # and those of the space before a number are 0.
-    values, spaces = np.zeros(starts.size), starts - 1
-    for place in range(longest, 0, -1):
-        values *= 10
-        values += codes[np.maximum(stops - place, spaces)] & 15
-    return values
-
-
-def _read(text: str) -> tuple[Plan, list[str]]:
+def plan_and_pieces(text: str) -> tuple[Plan, list[str]]:
+    """The pieces are the skeleton's, with the text of a number between each two."""
     if len(text) > LONGEST_TEXT:
         raise Unreadable(f"The text is longer than {LONGEST_TEXT:,} characters, which no cell can hold.")
     plain = text.replace("\N{MINUS SIGN}", "-")
@@ -228,7 +114,7 @@ class _Parser:
         if not word[:1].isalpha():
             raise self.unexpected()
         self.position += 1
-        kind = _spelled(word)
+        kind = kind_spelled(word)
         if self.accept("("):
             if kind is None:
                 raise _unknown(word)
