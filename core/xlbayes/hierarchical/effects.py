@@ -3,9 +3,9 @@
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution
+from xlbayes.distribution import Distribution, Pair
 from xlbayes.families import Flat, Normal
-from xlbayes.hierarchical.population import Pair, Population
+from xlbayes.hierarchical.population import Population
 from xlbayes.limits import require_moderate
 from xlbayes.models import EstimateData
 from xlbayes.numerics.point import Axis

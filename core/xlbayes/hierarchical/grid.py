@@ -10,11 +10,13 @@ import numpy as np
 from scipy import special
 
 from xlbayes.arrays import Array
+from xlbayes.distribution import Pair
 from xlbayes.errors import OutOfRange, refuse
 from xlbayes.families import Flat, HalfCauchy, PointMass
-from xlbayes.hierarchical.population import Pair, Population
+from xlbayes.hierarchical.population import Population
 from xlbayes.numerics.point import Point
 from xlbayes.numerics.roots import solve
+from xlbayes.numerics.rows import in_blocks
 
 # Spreads whose log density is this far below the peak are left out: 1e-13 of the probability.
 DEPTH = 30.0
@@ -25,6 +27,7 @@ MOST_ROWS = 1000
 WIDEST_STEP = 0.3
 # The normal score of the least probability that a float can hold.
 _FARTHEST_SCORE = 37.0
+_LEAST_THINNED_WEIGHT = 1e-8
 _VALUES_AT_ONCE = 2**15
 
 
@@ -38,6 +41,18 @@ class Grid:
     # The prior probability that each row stands for, up to a factor, and the location's SD there.
     log_prior: Array
     scale: Array
+
+    def thinned(self) -> "Grid":
+        """Every other row and column, less the nodes of no weight. It integrates a normal curve to 1e-4."""
+        weight = np.where(self.weight > _LEAST_THINNED_WEIGHT, self.weight, 0)[::2, ::2]
+        rows = 2 * np.flatnonzero(weight.any(axis=1))
+        return Grid(
+            self.location[rows, ::2],
+            self.spread[rows],
+            weight[rows // 2] / weight.sum(),
+            self.log_prior[rows],
+            self.scale[rows],
+        )
 
 
 def hyperparameter_grid(population: Population) -> Grid:
@@ -152,9 +167,6 @@ def _likeliest_location(population: Population, spread: Array) -> Pair:
 
 def _log_density(population: Population, location: Array, spread: Array) -> Array:
     """In pieces that fit the processor's cache."""
-    pieces = min(location.size, 1 + location.size * population.cost // _VALUES_AT_ONCE)
-    locations, spreads = (
-        np.array_split(part.ravel(), pieces) for part in np.broadcast_arrays(location, spread)
-    )
-    density = np.concatenate(list(map(population.log_density, locations, spreads)))
+    nodes = map(np.ravel, np.broadcast_arrays(location, spread))
+    density = in_blocks(population.log_density, *nodes, size=1 + _VALUES_AT_ONCE // population.cost)
     return np.where(np.isfinite(density), density, -np.inf).reshape(location.shape)

@@ -1,7 +1,8 @@
 """Each group's posterior: a mixture of conjugate posteriors, one for each node of the grid.
 
 Means and SDs use every node. An interval takes a search, so a row of the grid whose mixture is as good
-as one conjugate distribution is first replaced by the one with the same mean and variance.
+as one conjugate distribution is first replaced by the one with the same mean and variance. Many groups settle
+the population so well that a coarser grid, or even one component, will often do.
 """
 
 import numpy as np
@@ -9,10 +10,12 @@ from numpy.polynomial import chebyshev
 from scipy import special
 
 from xlbayes.arrays import Array, quiet, take
+from xlbayes.distribution import Pair
 from xlbayes.hierarchical.grid import Grid, hyperparameter_grid
-from xlbayes.hierarchical.population import Pair, Population
+from xlbayes.hierarchical.population import Population
 from xlbayes.numerics.point import Axis
 from xlbayes.numerics.roots import solve
+from xlbayes.numerics.stirling import LOG_ROOT_TWO_PI
 from xlbayes.summary import Summary
 
 # What replacing one row may add to the error of an interval's tail, as a share of that tail.
@@ -21,21 +24,31 @@ MERGING_ERROR = 2e-5
 NEGLIGIBLE = 1e-7
 # So many nodes resolve sizes that span this many factors of e.
 INTERPOLATION_NODES, INTERPOLATION_RANGE = 64, 14.0
-_VALUES_AT_ONCE = 2**18
+# From this many groups a coarser mixture is tried, on a few of them, and kept if it is within so many SDs.
+_MANY_GROUPS, _TRIED_GROUPS, _COARSE_ERROR = 300, 8, 1e-3
+_VALUES_AT_ONCE = 2**16
 
 
 @quiet
 def pool(population: Population, level: float) -> Summary:
     """A summary for each group in order, and last for a new group."""
     outcomes, sizes = population.outcomes, population.sizes
-    mixture = ConjugateMixture(population, hyperparameter_grid(population), tail=(1 - level) / 2)
+    grid, tail = hyperparameter_grid(population), (1 - level) / 2
+    full = mixture = ConjugateMixture(population, grid, tail)
+    if len(sizes) > _MANY_GROUPS:
+        mixture = _coarsest(full, grid)
     figures = np.empty((5, len(sizes)))
     # When events are rare the mixtures are dearest, and nearly all groups differ only in their size.
-    alike = (outcomes == 0) & (sizes > 0)
-    alike &= alike.sum() > 2 * INTERPOLATION_NODES and np.ptp(np.log(sizes[alike])) < INTERPOLATION_RANGE
-    if alike.any():
-        figures[:, alike] = _interpolated(mixture, sizes[alike])
-    figures[:, ~alike] = mixture.figures(outcomes[~alike], sizes[~alike])
+    left = np.ones(len(sizes), dtype=bool)
+    common, repeats = np.unique(outcomes, return_counts=True)
+    for outcome in common[repeats > 2 * INTERPOLATION_NODES]:
+        # A share's figures turn sharply where there are hardly more trials than successes.
+        alike = (outcomes == outcome) & (sizes > 2 * outcome * (population.axis is Axis.LOGIT))
+        if alike.any() and np.ptp(np.log(sizes[alike])) < INTERPOLATION_RANGE:
+            figures[:, alike], left[alike] = _interpolated(mixture, outcome, sizes[alike]), False
+    figures[:, left] = mixture.figures(outcomes[left], sizes[left])
+    if mixture is not full:
+        figures[:, -1:] = full.figures(outcomes[-1:], sizes[-1:])
     figures[2:] = population.axis.point(figures[2:]).x
     if population.axis is Axis.LINEAR:  # a new group's tails are as heavy as the spread's
         figures[:2][np.outer(population.spread_order() <= np.array([1, 2]), sizes == 0)] = np.nan
@@ -43,14 +56,21 @@ def pool(population: Population, level: float) -> Summary:
 
 
 class ConjugateMixture:
-    """The grid's nodes, gathered into runs that each make one component. `tail` is the least one read."""
+    """The grid's nodes, gathered into runs that each make one component.
 
-    def __init__(self, population: Population, grid: Grid, tail: float) -> None:
-        self.population, self.tail = population, tail
+    `tail` is the least one read, and a search for a quantile ends one step after it is `tolerance` SDs away.
+    """
+
+    def __init__(
+        self, population: Population, grid: Grid, tail: float, tolerance: float = 1e-5, as_one: bool = False
+    ) -> None:
+        self.population, self.tail, self._tolerance = population, tail, tolerance
         # The more groups, the dearer each component, and the less any one group depends on the location.
         allowed = tail * MERGING_ERROR * np.clip(len(population.sizes) / 100, 1, 20)
-        merged, kept = _mergeable_rows(population, grid, allowed), grid.weight > 1e-200
-        self._starts = np.flatnonzero((~merged[:, None] | (kept.cumsum(axis=1) == 1))[kept])
+        kept, self._starts = grid.weight > 1e-200, np.array([0])
+        if not as_one:
+            merged = _mergeable_rows(population, grid, allowed)
+            self._starts = np.flatnonzero((~merged[:, None] | (kept.cumsum(axis=1) == 1))[kept])
         self._location, self._spread, self._node_weights = (
             part[kept] for part in np.broadcast_arrays(grid.location, grid.spread, grid.weight)
         )
@@ -96,17 +116,38 @@ class ConjugateMixture:
 
         # The components' own quantiles are dear, so start from those of one distribution like the whole.
         whole = self.population.member(*_whole(moments, weights))
-        start, inner = axis.position(whole.locate(special.ndtr([[score], [score + 0.1]]), upper))
-        scale = 10 * abs(start - inner)
-        return solve(excess, start, scale, -np.inf, np.inf, np.arange(len(start)), tolerance=1e-5)
+        point = whole.locate(np.float64(p), upper)
+        start = axis.position(point)
+        if len(weights) == 1:
+            return start
+        scale = np.exp(-(score**2) / 2 - LOG_ROOT_TWO_PI - whole.log_kernel(point) - axis.log_stretch(point))
+        return solve(excess, start, scale, -np.inf, np.inf, np.arange(len(start)), tolerance=self._tolerance)
 
 
-def _interpolated(mixture: ConjugateMixture, sizes: Array) -> Array:
-    """The figures of groups with an outcome of 0, from a polynomial in the log of their size."""
+def _coarsest(full: ConjugateMixture, grid: Grid) -> ConjugateMixture:
+    """The cheapest mixture that agrees with the full one, on groups of all sizes and with all results."""
+    population, thin = full.population, grid.thinned()
+    seen = np.flatnonzero(population.sizes)
+    outcomes, sizes = population.outcomes[seen], population.sizes[seen]
+    # What the least and the most spread would make of a group shows how much it depends on that.
+    pooled, apart = population.moments(thin.location.mean(), thin.spread[[0, -1]], outcomes, sizes)[0]
+    ranks = np.linspace(0, len(sizes) - 1, _TRIED_GROUPS).astype(int)
+    tried = np.unique([np.argsort(key)[ranks] for key in (sizes, apart, apart - pooled)])
+    exact = full.figures(outcomes[tried], sizes[tried])
+    sds = np.repeat([exact[1], (exact[3] - exact[2]) / (-2 * special.ndtri(full.tail))], [2, 3], axis=0)
+    for as_one in (True, False):
+        coarse = ConjugateMixture(population, thin, full.tail, _COARSE_ERROR, as_one)
+        if (abs(coarse.figures(outcomes[tried], sizes[tried]) - exact) < _COARSE_ERROR * sds).all():
+            return coarse
+    return ConjugateMixture(population, grid, full.tail, _COARSE_ERROR)
+
+
+def _interpolated(mixture: ConjugateMixture, outcome: float, sizes: Array) -> Array:
+    """The figures of groups with one outcome, from a polynomial in the log of their size."""
     logs = np.log(sizes)
     middle, reach = (logs.max() + logs.min()) / 2, np.ptp(logs) / 2 + 1e-9
     nodes = chebyshev.chebpts1(INTERPOLATION_NODES)
-    figures = mixture.figures(np.zeros(len(nodes)), np.exp(middle + reach * nodes))
+    figures = mixture.figures(np.full(len(nodes), outcome), np.exp(middle + reach * nodes))
     series = chebyshev.chebfit(nodes, figures.T, len(nodes) - 1)
     return np.asarray(chebyshev.chebval((logs - middle) / reach, series))
 

@@ -10,16 +10,13 @@ from typing import ClassVar
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution
+from xlbayes.distribution import Distribution, Pair
 from xlbayes.errors import OutOfRange, refuse
 from xlbayes.families import Flat, HalfCauchy
 from xlbayes.limits import MAX_COUNT
 from xlbayes.numerics.condense import condensed
 from xlbayes.numerics.point import Axis
 from xlbayes.numerics.stirling import stirling_remainder
-
-Pair = tuple[Array, Array]
-
 
 # The hyperprior of the location of shares and rates is normal, around that of all the groups together.
 # This SD allows a factor of 50 either way; under a flat one a new group's rate would have no mean.

@@ -7,10 +7,10 @@ import numpy as np
 
 from xlbayes import validate
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution
+from xlbayes.distribution import Distribution, Pair
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Gamma
-from xlbayes.hierarchical.population import LOCATION_SD, Pair, Population, RisingFactorials
+from xlbayes.hierarchical.population import LOCATION_SD, Population, RisingFactorials
 from xlbayes.limits import require_moderate
 from xlbayes.numerics.condense import condensed
 from xlbayes.numerics.point import Axis

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import special
 
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution
+from xlbayes.distribution import Distribution, Pair
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Beta
-from xlbayes.hierarchical.population import LOCATION_SD, Pair, Population, RisingFactorials
+from xlbayes.hierarchical.population import LOCATION_SD, Population, RisingFactorials
 from xlbayes.models.share import ShareData
 from xlbayes.numerics.point import Axis, Point
 

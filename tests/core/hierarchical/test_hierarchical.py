@@ -8,7 +8,7 @@ from scipy import optimize, special, stats
 
 from xlbayes import parse
 from xlbayes.errors import OutOfRange
-from xlbayes.hierarchical import hierarchical_summary
+from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
 from xlbayes.models import BinomialData, EstimateData, NormalData, PoissonData
 
 # Rubin (1981), coaching in eight schools; Gaver and O'Muircheartaigh (1987), failures of ten pumps.
@@ -139,6 +139,38 @@ def test_rare_and_near_certain_shares_agree_with_rates(events):
     assert rare[[0, 2, 3, 4]] == pytest.approx(rates[[0, 2, 3, 4]], rel=1e-3)
     mirrored = 1 - np.array([certain.mean, certain.high, certain.low, certain.median])
     assert mirrored == pytest.approx(rare[[0, 2, 3, 4]], rel=1e-4, abs=1e-15)
+
+
+@pytest.mark.parametrize("spread", [0, 0.1, 1])
+def test_many_estimates_match_the_one_dimensional_integral(spread):
+    random = np.random.default_rng(1)
+    errors = random.lognormal(-1, 0.8, 1500)
+    estimates, tau = random.normal(2, np.hypot(spread, errors)), (np.arange(600)[:, None] + 0.5) / 600
+    tau = tau * (0.05 + 1.3 * spread)
+    weights = 1 / (tau**2 + errors**2)
+    precision = weights.sum(axis=1)
+    mean = weights @ estimates / precision
+    misfit = (weights * (estimates - mean[:, None]) ** 2 - np.log(weights)).sum(axis=1) + np.log(precision)
+    summary = np.array(hierarchical_summary(EstimateData(estimates, errors)))
+    for row in (0, 1, errors.argmax(), errors.argmin(), estimates.argmax()):
+        pull = weights[:, row] * errors[row] ** 2
+        own = {
+            "loc": pull * mean + (1 - pull) * estimates[row],
+            "scale": np.sqrt((1 - pull) * errors[row] ** 2 + pull**2 / precision),
+        }
+        expected = figures(-misfit / 2, stats.norm, own, (-20, 20))
+        assert summary[:, row] == pytest.approx(expected, abs=2e-3 * expected[1])
+
+
+def test_groups_of_one_count_are_as_they_would_be_alone():
+    random = np.random.default_rng(2)
+    exposure = random.lognormal(0, 1, 900)
+    data = PoissonData(random.poisson(exposure * random.gamma(3, 1 / 3, 900)), exposure)
+    summary = hierarchical_summary(data)
+    for row in (np.argmax(data.count_and_total()[0] == count) for count in (1, 2)):
+        alone = hierarchical_posterior(data, int(row) + 1)
+        expected = [alone.mean(), alone.sd(), *alone.interval(0.95), alone.median()]
+        assert np.array(summary)[:, row] == pytest.approx(expected, abs=2e-3 * alone.sd())
 
 
 def test_groups_with_no_spread_shrink_to_the_pooled_share():
