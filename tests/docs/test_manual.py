@@ -1,22 +1,20 @@
-"""What the manual shows really happens."""
+"""The manual's links lead somewhere, and its Python does what it shows."""
 
 import doctest
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import xlbayes
 import xlbayes_udfs
-
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+from support.manual import PAGES, ROOT
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+@pytest.mark.parametrize("name", [*PAGES, "CHANGELOG.md"])
+def test_links_lead_somewhere(name):
+    page = ROOT / name
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
@@ -26,13 +24,14 @@ def test_links_lead_somewhere(page):
 
 
 def test_python_examples():
-    outcomes = [doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)]
+    pages = [str(ROOT / name) for name, page in PAGES.items() if "\n>>> " in page]
+    outcomes = [doctest.testfile(page, module_relative=False) for page in pages]
     outcomes += map(doctest.testmod, (xlbayes, xlbayes_udfs))
     assert all(outcome.attempted and not outcome.failed for outcome in outcomes)
 
 
 def test_a_new_function_and_a_new_model_need_only_the_code_shown():
-    shown = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    shown = re.findall(r"(?s)```python\n(.*?)```", PAGES["docs/architecture.md"])
     use = """
 import xlbayes_udfs as x
 fitted = x.POSTERIOR("Gamma(1, 1)", x.SUFFICIENT_STATS("errors", [1, -2, 3, 0]))
