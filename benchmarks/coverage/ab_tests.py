@@ -201,6 +201,25 @@ def spend_with_a_covariate(rng, n=3000):
     return Export(columns, options("spend", covariates=("before",)), 0.02, textbook)
 
 
+def subjects_in_both_arms(rng, n=30):
+    """A row for each of 30 subjects in each arm"""
+    subject, is_new = np.indices((n, 2)).reshape(2, -1)
+    scores = (rng.normal(100, 10, n)[subject] * (1 + 0.02 * is_new) + rng.normal(0, 2, 2 * n)).round(1)
+    gaps = np.diff(scores.reshape(n, 2)) / scores[::2].mean()
+    columns = {"subject": subject + 1, "arm": arms(is_new), "score": scores}
+    return Export(columns, options("score"), 0.02, (gaps.mean(), gaps.std(ddof=1) / np.sqrt(n)))
+
+
+def trials_of_subjects_in_both_arms(rng, n=30):
+    """The same, with 10 rows each and an effect that differs by subject"""
+    subject, is_new, _ = np.indices((n, 2, 10)).reshape(3, -1)
+    effects = rng.normal(0.02, 0.03, n)[subject]
+    scores = (rng.normal(100, 10, n)[subject] * (1 + effects * is_new) + rng.normal(0, 2, 20 * n)).round(1)
+    gaps = np.diff(scores.reshape(n, 2, 10).mean(axis=2)) / scores[is_new == 0].mean()
+    columns = {"tester": subject + 101, "arm": arms(is_new), "score": scores}
+    return Export(columns, options("score"), 0.02, (gaps.mean(), gaps.std(ddof=1) / np.sqrt(n)))
+
+
 def interval(request):
     """The report's, without the quarter of a second that its workbook takes. A test holds the two equal."""
     (metric,) = read_experiment(request).experiment.metrics
@@ -219,7 +238,7 @@ SHAPES = Shapes(
         *(users_with_other_columns, revenue_of_users, spend_with_a_covariate, clicks_of_sessions),
         *(events_of_users, a_few_users_in_both_arms, stores_by_week, users_as_traffic_ramps_up),
         *(one_row_an_arm, days_that_move_both_arms, days_that_move_each_arm, daily_revenue),
-        *(totals_as_traffic_ramps_up, running_totals),
+        *(totals_as_traffic_ramps_up, running_totals, subjects_in_both_arms, trials_of_subjects_in_both_arms),
     ],
     interval,
 )

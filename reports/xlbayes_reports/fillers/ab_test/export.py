@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.fillers.ab_test import afresh, units
-from xlbayes_reports.fillers.ab_test.hints import names_people, noun_for
+from xlbayes_reports.fillers.ab_test import afresh, matching, units
+from xlbayes_reports.fillers.ab_test.hints import counts_from_one, names_people, noun_for
 from xlbayes_reports.fillers.ab_test.loading import Loaded
 from xlbayes_reports.fillers.ab_test.pairing import Pairing, find_pairing, joined, split_varies
 from xlbayes_reports.fillers.ab_test.periods import Periods, runs_of
@@ -14,14 +14,13 @@ from xlbayes_reports.fillers.ab_test.plan import Plan
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
-from xlbayes_reports.reducing.readers import is_missing
+from xlbayes_reports.reducing.readers import Labels, is_missing
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 _MOST_IN_TWO_ARMS = 0.01  # of the units, as GrowthBook allows
 _MOST_OF_THEIR_ROWS = 0.05
 _MOST_DUE_TO_DATES = 0.2  # of the variance of a yes or no; a rate that jumps from 10% to 50% gives 0.19
-_MANY_NUMBERS = 20  # too many for a segment
 _FEWEST_OBSERVATIONS = 10  # in an arm; fewer rows may be totals even if nothing pairs them
 
 
@@ -31,7 +30,9 @@ class Export(Loaded):
     def __init__(self, plan: Plan, pairs_by: FileColumn | None = None) -> None:
         super().__init__(plan, pairs_by)
         self.unit = self._unit()
-        self.afresh = self._unit_numbered_afresh()
+        if subjects := None if pairs_by else self._subjects():
+            self.unit, self.periods = None, subjects
+        self.afresh = None if subjects else self._unit_numbered_afresh()
         self.unit = self.afresh or self.unit
         self.all_units = self.crossed_units = self.crossed_rows = 0
         self.keeps_to_arms = True
@@ -40,7 +41,7 @@ class Export(Loaded):
         self.pairing = None if self.unit or plan.metrics[0].count else self._pairing()
         if plan.request.date is None and not (self.periods or self.pairing or self.repeats):
             self._refuse_unnamed_phases()
-        if plan.request.date is None and self.periods and not (self.pairing or self.repeats):
+        if plan.request.date is None and self.periods and not (self.pairing or self.repeats or subjects):
             self._drop_dates_that_follow_the_outcome(self.periods)
         are_few = len(self.frame) < _FEWEST_OBSERVATIONS * len(self.arm_names)
         if plan.doubt_of_size and (self.pairing or are_few):
@@ -67,6 +68,28 @@ class Export(Loaded):
             else f"the {noun} of row {self.frame.row_number(position):,}"
         )
 
+    def _subjects(self) -> Periods | None:
+        """Those of a paired design, within which the arms are then compared as they would be within days."""
+        plan = self.plan
+        are_observations = not (self.may_be_totals or plan.frequency or plan.request.cumulative)
+        if plan.date or not are_observations or len(self.frame) > matching.MOST_ROWS:
+            return None
+        if any(metric.is_per_unit for metric in plan.metrics):
+            return None
+        if self.periods and split_varies(Repeats(self.periods.codes, self.arms).by_arm()):
+            return None  # then it is the days that must be allowed for
+        taken = {*plan.used, self.periods and self.periods.column}
+        free = [each for each in plan.table.columns if each not in taken and each.kind != "dates"]
+        columns = [] if plan.request.unit else units.labels_among(free)
+        if self.unit and self.repeats:
+            columns = [self.unit.column]
+        for column in sorted(columns, key=lambda each: -len(each.sample)):
+            keys = self.frame[self.keys.get(column) or Keys(column)]
+            if matching.are_matched(column, Repeats(keys, self.arms), self._residuals):
+                codes = self.frame[labels := Labels(column)]
+                return Periods(column, codes, [*labels.names], np.arange(len(labels.names)), is_timed=False)
+        return None
+
     def _unit(self) -> units.Found | None:
         keys = {column: self.frame[reader] for column, reader in self.keys.items()}
         if named := self.plan.unit:
@@ -78,7 +101,7 @@ class Export(Loaded):
         readers = self.keys | self.sampled
         columns = [self.unit.column] if self.unit and self.repeats else readers
         others = [*self.plan.by, self.periods and self.periods.column]
-        for column in (each for each in columns if each not in others and afresh.counts_from_one(each)):
+        for column in (each for each in columns if each not in others and counts_from_one(each)):
             keys, is_named = self.frame[readers[column]], column is self.plan.unit
             some = np.flatnonzero(keys != UNREAD)
             some = some if is_named else some[units.spread_rows(len(some))]
@@ -86,12 +109,12 @@ class Export(Loaded):
             if not repeats.is_crossed.any() or repeats.blank:
                 continue
             is_said = is_named and not names_people(column) and afresh.fills_an_arm(repeats)
-            if not is_said and not afresh.are_unrelated(column, repeats, self._residuals(some) > 0):
+            if not is_said and not afresh.are_unrelated(column, repeats, self._residuals(some)):
                 continue
-            if not is_named and repeats.distinct < _MANY_NUMBERS:
+            if not is_named and repeats.distinct < matching.MANY_VALUES:
                 raise InputError(
-                    f"Outcomes differ by {column.name}, and not alike in each arm. If each arm numbers its "
-                    f'own, say --unit "{column.name}"; if the rows were what was randomised, say --unit row.'
+                    f"The arms share the numbers of {column.name}, but not its results. If each arm numbers "
+                    f'its own, say --unit "{column.name}"; if the rows were randomised, say --unit row.'
                 )
             keys = self.frame[self.keys.setdefault(column, Keys(column))]
             return units.Found(column, Repeats(joined(keys, self.arms), self.arms))

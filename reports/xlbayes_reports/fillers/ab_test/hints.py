@@ -15,11 +15,14 @@ _PERSON = re.compile(
 _ID = {"id", "uuid", "key", "code", "no", "number"}
 _PLACES = {
     *("store", "shop", "site", "school", "class", "classroom", "clinic", "hospital", "city", "village"),
-    *("market", "location", "branch"),
+    *("market", "location", "branch", "cluster", "centre", "center", "ward", "office", "restaurant"),
+    *("outlet", "warehouse", "farm", "plot", "cage", "tank"),
 }
+_SUBJECTS = {"subject", "subj", "volunteer", "tester", "rater", "judge", "panelist", "pair", "block"}
 # What an arm shows its users keeps to that arm as well, and was not randomised apart from it.
 _SHOWN = {"page", "url", "path", "creative", "variant", "version", "price", "offer", "message", "sku"}
 _GOODS = {"product", "item", "content", "article", "video", "listing"}
+_NUMBERED = re.compile(r"\D*(\d{1,6})")
 _DOTTED_ID = re.compile(r"\d{6,}\.\d{6,}")  # as Google Analytics writes them
 _ROW_NUMBERS = {"column", "unnamed", "index", "row", "rownames", "x"}
 
@@ -30,6 +33,11 @@ def _words(column: FileColumn) -> list[str]:
 
 def names_people(column: FileColumn) -> bool:
     return bool(_PERSON.fullmatch(" ".join(_words(column))))
+
+
+def names_subjects(column: FileColumn) -> bool:
+    """Whether it is headed like what a study gives every arm to."""
+    return bool(words := name_words(column) - _ID) and words <= _SUBJECTS
 
 
 def names_things(column: FileColumn) -> bool:
@@ -62,6 +70,16 @@ def noun_for(column: FileColumn) -> str:
     """What a sentence calls one of a unit column's values."""
     noun = re.sub(r"^u(ser)?id$", "user", " ".join(word for word in _words(column) if word not in _ID))
     return noun if noun and names_things(column) else "unit"
+
+
+def counts_from_one(column: FileColumn) -> bool:
+    """Whether it holds 1, 2, 3 or Store 1, Store 2, under a heading that is not a number of things."""
+    found = [_NUMBERED.fullmatch(text.strip()) for text in column.sample]
+    numbers = [int(each[1]) for each in found if each]
+    if not numbers or len(numbers) < len(found) or column.kind == "dates":
+        return False
+    is_plural = any(re.search("[^su]s$", word) for word in name_words(column))
+    return not is_plural and min(numbers) <= max(1, max(numbers) / 20)
 
 
 def is_measured(column: FileColumn) -> bool:

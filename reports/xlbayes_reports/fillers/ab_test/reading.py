@@ -123,14 +123,12 @@ def _remarks(export: Export) -> Iterator[str]:
     if request.cumulative:
         yield "The figures are running totals."
     if periods:
-        start = (
-            "The arms are paired"
-            if export.pairing
-            else "Each is dated"
-            if export.repeats
-            else "Rows are dated"
-        )
-        yield f"{start} by {'its first ' * bool(export.repeats)}{periods.column.name}."
+        if export.repeats:
+            yield f"Each is dated by its first {periods.column.name}."
+        elif export.pairing or not periods.is_timed:
+            yield f"The arms are paired by {periods.column.name}."
+        else:
+            yield f"Rows are dated by {periods.column.name}."
         if periods.undated:
             yield f"Rows with no date ({periods.undated:,}) count in the last {periods.noun}."
     for column in plan.covariates:

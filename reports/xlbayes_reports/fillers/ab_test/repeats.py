@@ -46,6 +46,12 @@ class Repeats:
             is_crossed[codes[self.arms[part] != self.arm.take(codes)]] = True
         return is_crossed
 
+    def by_arm(self, *weights: Floats) -> Floats:
+        """For each value and arm, its number of rows, or the sum of the products of their weights."""
+        arms = int(self.arms.max()) + 1
+        cells = self.codes.astype(np.int64) * arms + self.arms
+        return sums_by(cells, self.count * arms, *weights).reshape(-1, arms)
+
     @cached_property
     def _is_own(self) -> Mask:
         """Whether each real value belongs to one arm."""

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.fillers.ab_test.afresh import counts_from_one, fewest_numbers
+from xlbayes_reports.fillers.ab_test.afresh import fewest_numbers
 from xlbayes_reports.fillers.ab_test.hints import (
+    counts_from_one,
     is_measured,
     names_goods,
     names_people,

@@ -1,0 +1,57 @@
+"""Paired designs, and what only looks like one."""
+
+import numpy as np
+import pytest
+from benchmarks.coverage.ab_tests import arms, dates
+
+from support.exports import read
+from xlbayes_workbooks.errors import InputError
+
+N = 30
+SUBJECT, IS_NEW = np.indices((N, 2)).reshape(2, -1)
+_rng = np.random.default_rng(4)
+NOISE = _rng.normal(0, 1, 2 * N).round(2)
+SCORES = 50 + 5 * _rng.normal(0, 1, N).round(2)[SUBJECT] + NOISE
+
+
+def paired_by(folder, columns, **options):
+    remarks = read(folder, {"arm": arms(IS_NEW), "score": SCORES} | columns, "score", **options).remarks
+    return next((each.split()[-1][:-1] for each in remarks if each.startswith("The arms are paired")), None)
+
+
+@pytest.mark.parametrize("heading", ["subject", "user_id", "query"])
+@pytest.mark.parametrize("named", [False, True])
+def test_subjects_in_every_arm_pair_the_arms(tmp_path, heading, named):
+    columns = {heading: [f"s{each * 7 + 100}" for each in SUBJECT], "date": dates(SUBJECT % 3)}
+    assert paired_by(tmp_path, columns, unit=heading if named else None) == heading
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"nr": SUBJECT, "score": 50 + NOISE}, {}),  # only counted in each arm
+        ({"user_id": SUBJECT, "score": SCORES[::2].repeat(2)}, {}),  # copied by a join
+        ({"country": SUBJECT % 6, "score": 50 + 5 * (SUBJECT % 6) + NOISE}, {}),  # a segment
+        ({"user_id": np.r_[SUBJECT[:40], 100:120]}, {}),  # only some are in both
+        ({"subject": SUBJECT, "date": dates(IS_NEW * 7 + SUBJECT % 2)}, {}),  # before and after
+        ({"subject": SUBJECT}, {"unit": "row"}),
+    ],
+)
+def test_what_only_looks_paired_is_not(tmp_path, columns, options):
+    assert paired_by(tmp_path, columns, **options) in (None, "date")
+
+
+@pytest.mark.parametrize(
+    ("rows", "shifts"),
+    [
+        ([[190, 210], [210, 190], [200, 200]], [[0.2, -0.1], [-0.1, -0.1], [-0.1, 0.2]]),
+        ([[10, 10]] * 3, [[0, 0]] * 3),
+        ([[300, 100], [100, 200], [200, 300]], [[0, 0]] * 3),
+    ],
+)
+def test_three_stores_an_arm_need_the_users_word_on_slight_evidence(tmp_path, rows, shifts):
+    cells = np.arange(6).repeat(np.ravel(rows))
+    amounts = 20 + np.ravel(shifts)[cells] + np.resize([1.5, -1.5], len(cells))
+    columns = {"store": cells // 2 + 1, "arm": arms(cells % 2), "spend": amounts.round(2)}
+    with pytest.raises(InputError, match='--unit "store"'):
+        read(tmp_path, columns, "spend")
