@@ -2,15 +2,16 @@
 
     python -m benchmarks.libreoffice_edit [TEMPLATE]...
 
-Each numeric input is changed in turn, and timed until every cell that depends on it is computed.
+Each numeric input and one cell of data are changed in turn, on the example and on a template filled to its
+last row, and timed until every cell that depends on them is computed.
 """
 
 import os
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.full_templates import DATA, FULL
 from xlbayes_addin.interpreter import python_command
 from xlbayes_addin.libreoffice import extension
 from xlbayes_workbooks.recalc import compute
@@ -18,6 +19,7 @@ from xlbayes_workbooks.templates import catalogue
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.libreoffice import edits, running_calc
+from support.templates import filled
 
 # The real worker, which also adds a mark to a file for each call.
 TALLYING_WORKER = """
@@ -39,26 +41,25 @@ def cpu_seconds(calc) -> float:
     return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
 
 
-def measure(calc, name: str, tally: Path) -> str:
+def measure(calc, name: str, cells: dict, tally: Path) -> str:
+    """The most calls that an edit makes, and the slowest edit by the clock and in CPU seconds."""
     book = catalogue()[name].build()
+    book.name("second_row", book.places[DATA[name]].row(1))
     path = tally.with_name(f"{name}.xlsx")
-    path.write_bytes(compute(book.finish()).to_xlsx())
+    computed = compute(filled(book, **cells))
+    path.write_bytes(computed.to_xlsx())
     calc.open(path)
+    before = computed.named["second_row"]
+    changed = {"H": "T", "T": "H"}[before] if isinstance(before, str) else (before or 0) + 1
     runs = []
-    for place, value in edits(book).items():
-        timings = []
-        for each in (value, book.inputs[place].value):
-            tally.write_text("")
-            cpu_before = cpu_seconds(calc)
-            seconds = calc.enter(place, each)
-            timings.append((seconds, cpu_seconds(calc) - cpu_before, tally.stat().st_size, place))
-        runs.append(min(timings))
-    if not runs:
-        return f"{name:12} has no numeric input"
-    seconds, cpu, _, slowest = max(runs)
-    median = statistics.median(run[0] for run in runs)
-    most_calls = max(run[2] for run in runs)
-    return f"{name:12} {len(runs):6} {most_calls:10} {median:8.2f} {seconds:9.2f} {cpu:9.2f}  {slowest}"
+    for place, value in (edits(book) | {"second_row": changed}).items():
+        tally.write_text("")
+        cpu_before = cpu_seconds(calc)
+        seconds = calc.enter(place, value)
+        runs.append((cpu_seconds(calc) - cpu_before, seconds, tally.stat().st_size, place))
+        calc.enter(place, "" if computed.named[place] is None else computed.named[place])
+    cpu, seconds, _, slowest = max(runs)
+    return f"{max(run[2] for run in runs):5} {seconds:5.2f} {cpu:5.2f} {slowest:16}"
 
 
 def main() -> None:
@@ -66,9 +67,13 @@ def main() -> None:
         tally = Path(folder, "tally")
         extension.WORKER_COMMAND = python_command("-c", TALLYING_WORKER, str(tally))
         with running_calc() as calc:
-            print("template     inputs most calls median s slowest s its CPU s  slowest input")
-            for name in sys.argv[1:] or catalogue():
-                print(measure(calc, name, tally), flush=True)
+            print(f"{'template':14} {'example: calls, s, CPU s, input':34} the same, full")
+            for name in sys.argv[1:] or FULL:
+                print(
+                    f"{name:14}",
+                    *(measure(calc, name, cells, tally) for cells in ({}, FULL[name])),
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

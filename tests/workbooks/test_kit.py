@@ -7,7 +7,6 @@ from openpyxl import load_workbook
 
 from support.templates import column, run
 from xlbayes_workbooks.kit import Book, Column, Entry, Field, Intervals, charts, findings, rules, words
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.recalc import compute
 
 MANUAL = Path(__file__).parents[2] / "docs" / "templates.md"
@@ -93,7 +92,7 @@ def test_a_bad_input_is_named_before_the_assumption_that_it_spoils():
 
 
 def test_named_intervals_close_up_over_empty_rows():
-    book, data = Book("Forest"), ChartData()
+    book = Book("Forest")
     sheet = book.sheet("Summary", "Forest", "")
     sheet.findings('"Fine."')
     figures = {
@@ -105,20 +104,21 @@ def test_named_intervals_close_up_over_empty_rows():
     sheet.table(3, *(Column(name, name, cells) for name, cells in figures.items()))
     sheet.fields(Field("pooled", "All"), Field("mean", 2), Field("low", 1), Field("high", 4))
     rows, pooled = Intervals(*figures, rows=3), Intervals("pooled", "mean", "low", "high")
-    sheet.chart(data.intervals("forest", "Forest", charts.Axis("Effect"), rows, pooled, reference="0"), "A:F")
-    data.write(book)
+    sheet.chart(
+        book.charts.intervals("forest", "Forest", charts.Axis("Effect"), rows, pooled, reference="0"), "A:F"
+    )
     named = run(book)
     heights = [*column(named["forest_0_y"])[::2], named["forest_1_y"]]
     assert heights == pytest.approx([5 / 6, 3 / 6, 1 / 6])
-    assert column(named["forest_0_from"])[::2] == [0.5, 2]
+    assert column(named["forest_0_from"]) == [0.5, 0, 2]  # with no x, Calc would stretch the axis to 2
     assert named["forest_least"] == 0  # so that the reference line strikes through no label
 
 
-def with_entries(labels):
-    book = Book("Entries")
+def with_entries(labels, **options):
+    book = Book("Entries", for_more="a longer book")
     sheet = book.sheet("Summary", "Entries", "")
     sheet.findings('"Fine."')
-    sheet.table(3, Entry("labels", "Label", labels, None))
+    sheet.table(3, Entry("labels", "Label", labels, None, **options))
     return book
 
 
@@ -134,7 +134,31 @@ def test_retyping_a_letter_in_a_values_only_copy_is_noticed():
 
 
 def test_data_past_the_last_row_fails_a_check():
-    assert "runs past row 9" in run(with_entries([]), labels=["a", "b", "c", None, "d"])["status"]
+    status = run(with_entries([]), labels=["a", "b", "c", None, "d"])["status"]
+    assert status.endswith("runs past row 9, where its yellow cells end. For more, use a longer book.")
+
+
+def test_data_past_the_last_column_fails_a_check():
+    book = with_entries(["a"])
+    book.sheets[0].put(9, 2, "pasted")
+    assert "runs past column A" in run(book)["status"]
+
+
+@pytest.mark.parametrize("change", [-1, 1])
+@pytest.mark.parametrize("any_length", [False, True])
+def test_inserted_or_deleted_rows_fail_a_check_where_formulas_would_not_follow(change, any_length):
+    book = with_entries(["a"], any_length=any_length)
+    book.places["labels"] = book.places["labels"]._replace(rows=3 + change)  # as a spreadsheet would
+    assert ("has gained or lost rows" in run(book)["status"]) is not any_length
+
+
+def test_the_method_explains_only_the_terms_that_readers_meet():
+    book = defects()
+    method = book.method("", {"Comparing": "By the Bayes factor."})
+    book.workings("Model", "R-hat", [9])
+    book.finish()
+    terms = [cell.value.partition(":")[0] for cell in method.cells.values() if ":" in str(cell.value)]
+    assert terms == ["Posterior", "Bayes factor"]
 
 
 def test_a_name_that_excel_would_read_as_an_address_is_refused():
@@ -152,7 +176,7 @@ def test_wording_of_numbers():
         words.amount("25000"): "25,000",
         words.chance("0.99996"): "over 99.9%",
         words.chance("0"): "under 0.1%",
-        words.level("0.995"): "99.5%",
+        words.as_typed("0.995"): "99.5%",
         words.factor("LN(537.2)"): "537",
         words.factor("(1000.5*LN(10))"): "over 10^1000",
         words.factor("(-9.5*LN(10))"): "under 10^-9",

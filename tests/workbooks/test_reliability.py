@@ -85,13 +85,13 @@ CASES = {
     ),
     "wear": (
         lives(evenly(3)),
-        {"mission": 200},
+        {"mission": 200, "rate_prior": "Gamma(0.5, 1)"},
         "These wear out: 10% fail by 4",
         "the Weibull shape is 2.9",
         "where 1 is a constant rate.",
         "in a mission of 200 days is 9",
         "%).\nA constant rate would have put that mission at 79.8%.",
-        "The prior Jeffreys is for a constant rate",
+        "The prior Gamma(0.5, 1) is for a constant rate",
         "passed a test on this data: a Weibull curve.",
         "if the average rate holds.",
         "These plans assume a constant rate, so they do not hold",
@@ -175,7 +175,7 @@ CASES = {
         {},
         "By brand, B has the shortest B10 life (4",
         "days) and A the longest (1,4",
-        ").\nThe prior",
+        ").\n\n",  # no word of overlap, nor of a prior that was left alone
     ),
     "brands alike": (groups(evenly(3, 20), evenly(3, 20, 1100)), {}, "though all their intervals overlap."),
     "a brand too small to fit": (
@@ -227,9 +227,7 @@ def test_an_unclear_test_leaves_room_for_mild_wear():
 
 
 def test_axes_carry_the_users_words():
-    assert {"Failures per hour", "Length, in hours", "Each pump against the fleet"} <= chart_titles(
-        example("reliability")[2]
-    )
+    assert {"Failures per 10,000 hours", "Length, in hours"} <= chart_titles(example("reliability")[2])
     assert "Age, in hours" in chart_titles(example("lifetimes")[2])
 
 

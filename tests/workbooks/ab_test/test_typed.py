@@ -90,3 +90,37 @@ def test_data_that_does_not_fit_fails_a_check(cells, advice):
     named = run(ab_test.build(), **cells)
     assert advice in named["status"]
     assert named["ship"] is False
+
+
+def amounts_by_user(amounts):
+    arms = [OWN["names"][at % 2] for at in range(len(amounts))]
+    cells = NO_DETAIL | {"detail_arms": arms, "detail_totals": amounts.tolist()}
+    return run(ab_test.build(), names=OWN["names"], sizes=[], totals=[], outcome="averages", **cells)
+
+
+def test_one_user_who_decides_the_result_is_named_and_nothing_ships():
+    amounts = np.tile([10.0, 20.0, 30.0, 40.0], 200)
+    assert "no deciding user" in amounts_by_user(amounts)["status"]
+    amounts[6] = 30_000
+    named = amounts_by_user(amounts)
+    assert named["chance_with_1"] < 0.5 < 0.999 < named["chance_without_1"]
+    assert named["status"].startswith("WARNING: One user decides the result: row 12 of Detail, with 30,000.")
+    assert (named["verdict"], named["ship"]) == ("hold", False)
+
+
+def test_an_extreme_user_does_not_hold_back_a_result_that_stands_without_them():
+    amounts = np.tile([10.0, 20.0, 30.0, 40.0], 200)
+    amounts[7] = 400
+    named = amounts_by_user(amounts)
+    assert named["ship"] is True
+    assert "One user sways" in said(named)
+
+
+def test_a_few_large_amounts_are_too_skewed_to_ship_on():
+    amounts = np.zeros(400)
+    amounts[1:40:2], amounts[:4:2] = 100, 100
+    assert "A few large values carry" in amounts_by_user(amounts)["status"]
+
+
+def test_an_assumption_that_is_not_made_is_not_listed():
+    assert example("ab-test")[2].named["status_untested"] == "Assumed, and not tested: random assignment."

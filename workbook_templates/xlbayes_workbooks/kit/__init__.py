@@ -4,7 +4,7 @@ from xlbayes_workbooks.kit import charts, rules, style, words
 from xlbayes_workbooks.kit.book import Book, findings, require_valid_inputs
 from xlbayes_workbooks.kit.intervals import Intervals
 from xlbayes_workbooks.kit.sheet import Sheet
-from xlbayes_workbooks.kit.tables import Array, Column, Entry, Field, Formula
+from xlbayes_workbooks.kit.tables import Array, Column, Entry, Field, Formula, copied
 
 __all__ = [
     "Array",
@@ -16,6 +16,7 @@ __all__ = [
     "Intervals",
     "Sheet",
     "charts",
+    "copied",
     "findings",
     "require_valid_inputs",
     "rules",

@@ -1,22 +1,22 @@
 """A check, and the ones that every workbook has."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlbayes_workbooks.kit.tables import Formula
 from xlbayes_workbooks.kit.words import expression, quoted, sentence
 
-OK, WARNING, FAILS, NOT_TESTED = "OK", "Warning", "FAILS", "Not tested"
+OK, WARNING, FAILS, NOT_TESTED, NOT_NEEDED = "OK", "Warning", "FAILS", "Not tested", "Not needed"
 NONE_TESTED = "No assumption was tested on this data. The sheet's own inputs and arithmetic are in order."
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     claim: str
     condition: str
     remedy: str
     warning: bool | str = False  # or a formula, which is TRUE where a misfit is mild
     tested: str = "TRUE"  # whether these data allow the test
     if_untested: str = ""
+    applies: str = "TRUE"  # whether the model assumes it of such data at all
 
     @property
     def result(self) -> Formula:
@@ -26,6 +26,8 @@ class Check:
         result = f"IF({self.condition},{quoted(OK)},{otherwise})"
         if self.tested != "TRUE":
             result = f"IF({self.tested},{result},{quoted(NOT_TESTED)})"
+        if self.applies != "TRUE":
+            result = f"IF({self.applies},{result},{quoted(NOT_NEEDED)})"
         return Formula(f"IFERROR({result},{otherwise})")
 
     def advice(self, result: str) -> Formula:
@@ -34,6 +36,8 @@ class Check:
         advice = f"IFERROR({remedy},{unknown})"
         if self.tested != "TRUE":
             advice = f"IF({result}={quoted(NOT_TESTED)},{quoted(self.if_untested)},{advice})"
+        if self.applies != "TRUE":
+            advice = f'IF({result}={quoted(NOT_NEEDED)},"",{advice})'
         return Formula(f'IF({result}={quoted(OK)},"",{advice})')
 
 

@@ -1,14 +1,13 @@
 """The numbers behind the usual Bayesian charts, laid side by side on one sheet of workings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 from xlbayes_workbooks.kit import style
-from xlbayes_workbooks.kit.book import Book
 from xlbayes_workbooks.kit.charts import PROBABILITY, Axis, Chart, Mark, Series
 from xlbayes_workbooks.kit.intervals import Intervals, interval_chart
-from xlbayes_workbooks.kit.tables import Array, Column, Formula, columns_of
+from xlbayes_workbooks.kit.tables import Array, Column, Formula
 from xlbayes_workbooks.kit.words import sentence
 
 Curve: TypeAlias = tuple[str, str, Mark]  # its heading, colour and mark
@@ -32,26 +31,45 @@ def upper_end(distributions: str) -> str:
 
 
 class ChartData:
-    """Collects tables while the sheets that chart them are written; `write` then adds its own sheet."""
+    """Collects tables while the sheets that chart them are written. The book puts them on a last sheet."""
 
     def __init__(self) -> None:
-        self._tables: list[tuple[int, Sequence[Column | Array]]] = []
-        self._joins: list[tuple[str, str, str]] = []
+        self.tables: list[tuple[int, Sequence[Column | Array]]] = []
+        self.joins: list[tuple[str, str, str]] = []
 
     def table(self, rows: int, *parts: Column | Array) -> None:
-        self._tables.append((rows, parts))
+        self.tables.append((rows, parts))
 
     def join(self, name: str, first: str, last: str) -> None:
-        self._joins.append((name, first, last))
+        self.joins.append((name, first, last))
 
     def curves(
-        self, name: str, distributions: str, looks: Sequence[Curve], ends: Sequence[str] = ()
+        self,
+        name: str,
+        distributions: str,
+        looks: Sequence[Curve],
+        ends: Sequence[str] = (),
+        *,
+        points: int = _POINTS,
+        scale: str | None = None,
     ) -> list[Series]:
-        """The density of each of a range of distributions."""
+        """The density of each of a range of distributions, over <name>_x times any formula `scale`."""
+        x = f"{name}_x"
         columns = [Column(f"{name}_{at}", heading) for at, (heading, _, _) in enumerate(looks, 1)]
-        formula = f"POSTERIOR_CURVE({','.join([distributions, str(_POINTS), *ends])})"
-        self.table(_POINTS, Array(formula, [Column(f"{name}_x", "Value"), *columns]))
-        return [Series(f"{name}_x", f"{name}_{at}", *look[1:]) for at, look in enumerate(looks, 1)]
+        formula = f"POSTERIOR_CURVE({','.join([distributions, str(points), *ends])})"
+        self.table(points, Array(formula, [Column(x, "Value"), *columns]))
+        if scale:
+            self.table(points, Array.of(x := f"{name}_shown", "As charted", f"{name}_x*{scale}"))
+        return [Series(x, f"{name}_{at}", *look[1:]) for at, look in enumerate(looks, 1)]
+
+    def prior_curve(self, name: str, prior: str, curves: Sequence[Series]) -> Series:
+        """A prior beside the `curves` of that name. An improper one is drawn low and level."""
+        x = f"{name}_x"
+        is_proper = f"ISNUMBER(POSTERIOR_PDF({prior},MAX({x})))"
+        heading = Formula(f'"Prior: "&{prior}&IF({is_proper},""," (vague, not to scale)")')
+        density = f"IF({is_proper},IFERROR(POSTERIOR_PDF({prior},{x}),0),0*{x}+MAX({curves[0].y})/40)"
+        self.table(_POINTS, Array.of(f"{name}_prior", heading, density))
+        return Series(curves[0].x, f"{name}_prior", style.GREY, "dashed")
 
     def histogram(self, draws: str, heading: str, colour: str) -> Series:
         """A sampled column's histogram, as an outline on a number line so that a curve can lie over it."""
@@ -117,22 +135,8 @@ class ChartData:
             self.table(rows, *columns)
         return chart
 
-    def write(self, book: Book) -> None:
-        sizes = [len(columns_of(parts)) for _, parts in self._tables]
-        widths = [width for size in sizes for width in (*[15.0] * size, 3.0)]
-        sheet = book.workings("Chart data", "the points that the charts join.", widths)
-        top, column = sheet.row, 1
-        sheet.freeze()
-        for (rows, parts), size in zip(self._tables, sizes, strict=True):
-            sheet.row = top
-            sheet.table(rows, *parts, column=column, heading_lines=3)
-            column += size + 1
-        for names in self._joins:
-            book.join(*names)
 
-
-@dataclass(frozen=True)
-class CountBins:
+class CountBins(NamedTuple):
     """Bars over ranges of counts, which several series can share."""
 
     charts: ChartData
@@ -141,7 +145,7 @@ class CountBins:
 
     def exact(self, name: str, distribution: str, heading: str, colour: str) -> Series:
         chances = f"POSTERIOR_PROB({distribution},{self.name}_from,{self.name}_to)"
-        self.charts.table(self.bars, Array(chances, [Column(name, heading, shown=style.PERCENT)]))
+        self.charts.table(self.bars, Array.of(name, heading, chances, style.PERCENT))
         return Series(f"{self.name}_label", name, colour, "bars")
 
     def sampled(self, draws: str, heading: str, colour: str) -> Series:

@@ -25,7 +25,7 @@ class Intervals:
     colour: str = style.NAVY
     mark: Mark = "points"  # or "diamonds" for a pooled row, or "blocks" for a tornado's bars
     scale: str = "1"  # a formula that every figure is multiplied by, such as 100 for percentages
-    limits: str | None = None  # a column with a figure to mark on some rows, such as a guardrail
+    beside: str | None = None  # a column with another figure to mark on some rows, such as a guardrail
 
 
 def interval_chart(
@@ -35,12 +35,12 @@ def interval_chart(
     tables = [(group.rows, _columns(name, at, group, groups[:at])) for at, group in enumerate(groups)]
     names = [f"{name}_{at}" for at in range(len(groups))]
     lows = [f"{each}_low" for each in names] + ([reference] if reference else [])
-    limits = [f"MIN({group.limits})*{group.scale}" for group in groups if group.limits]
+    others = [f"MIN({group.beside})*{group.scale}" for group in groups if group.beside]
     totals = [
         Column(
             f"{name}_drawn", "Rows drawn", Formula(f"COUNT({','.join(lows[: len(groups)])})"), style.WHOLE
         ),
-        Column(f"{name}_least", "Left end", Formula(f"MIN({','.join(lows + limits)})")),
+        Column(f"{name}_least", "Left end", Formula(f"MIN({','.join(lows + others)})")),
     ]
     tables.append((1, totals))
     series = []
@@ -60,8 +60,8 @@ def interval_chart(
         ]
         if not is_block:
             series.append(Series(f"{each}_x", f"{each}_y", group.colour, group.mark))
-        if group.limits:
-            series.append(Series(f"{each}_limit", f"{each}_y", style.ORANGE, "diamonds"))
+        if group.beside:
+            series.append(Series(f"{each}_beside", f"{each}_y", style.ORANGE, "diamonds"))
     return Chart(title, x, Axis("", None, 0, 1), series, rows=True), tables
 
 
@@ -72,20 +72,27 @@ def _columns(chart: str, position: int, group: Intervals, earlier: Sequence[Inte
     )
     so_far = [f"{chart}_{at}_low" for at in range(len(earlier))] + [f"INDEX({name}_low,1):[@{name}_low]"]
 
-    times, limit = f"*{group.scale}" * (group.scale != "1"), f"INDEX({group.limits},[#])"
+    times, other = f"*{group.scale}" * (group.scale != "1"), f"INDEX({group.beside},[#])"
 
     def drawn(formula: str, otherwise: str = "NA()") -> Formula:
         return Formula(f"IF(ISNUMBER([@{name}_low]),{formula},{otherwise})")
 
-    return [
+    def across(formula: str) -> Formula:
+        """Only a row's height hides it: given no x at all, Calc would put its points at 1 and 2."""
+        return drawn(formula, f"{chart}_least")
+
+    columns = [
         Column(f"{name}_low", "Low end", Formula(f'IF(COUNT({estimate},{low},{high})=3,{low}{times},"")')),
         Column(f"{name}_label", "Row", drawn(f'LEFT({label},40)&"{_GAP}"', '""'), None),
-        Column(f"{name}_x", "Estimate", drawn(estimate + times)),
+        Column(f"{name}_x", "Estimate", across(estimate + times)),
         Column(f"{name}_y", "Height", drawn(f"1-(COUNT({','.join(so_far)})-0.5)/{chart}_drawn")),
-        Column(None, "Height again", drawn(f"[@{name}_y]")),
-        Column(f"{name}_from", "From", drawn(low + times)),
-        Column(None, "To", drawn(high + times)),
-        Column(f"{name}_edge", "Label's place", drawn(f"{chart}_least")),
-        *[Column(f"{name}_limit", "Limit", drawn(f"IF(ISNUMBER({limit}),{limit}{times},NA())"))]
-        * bool(group.limits),
+        Column(None, "Height again", Formula(f"[@{name}_y]")),
+        Column(f"{name}_from", "From", across(low + times)),
+        Column(None, "To", across(high + times)),
+        Column(f"{name}_edge", "Label's place", Formula(f"{chart}_least")),
     ]
+    if group.beside:
+        columns.append(
+            Column(f"{name}_beside", "Beside", drawn(f"IF(ISNUMBER({other}),{other}{times},NA())"))
+        )
+    return columns

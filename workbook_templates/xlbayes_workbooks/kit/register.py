@@ -1,13 +1,15 @@
 """The names, inputs and checks that a workbook's sheets declare."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 from xlbayes_workbooks.kit.checks import Check
+from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.kit.places import Place, letters
 from xlbayes_workbooks.kit.rules import Rule
-from xlbayes_workbooks.kit.tables import Value
+from xlbayes_workbooks.kit.tables import Entry, Value
 from xlbayes_workbooks.kit.words import quoted
 
 _READS_AS_AN_ADDRESS = re.compile(r"[a-z]{1,3}\d+|r\d*(c\d*)?|c\d*", re.IGNORECASE)
@@ -15,8 +17,7 @@ _LAST_ROW = 1_048_576
 THE_INPUT = "The input"
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     value: Value
     rule: Rule
 
@@ -24,7 +25,9 @@ class Input:
 class Register:
     """Formulas and charts refer to cells by name, so sheets can be written in any order."""
 
-    def __init__(self) -> None:
+    def __init__(self, for_more: str) -> None:
+        self.charts = ChartData()
+        self._for_more = for_more
         self.inputs: dict[str, Input] = {}
         self.places: dict[str, Place] = {}
         self._input_checks: list[Check] = []
@@ -60,13 +63,15 @@ class Register:
         warning: bool | str = False,
         tested: str = "TRUE",
         if_untested: str = "",
+        applies: str = "TRUE",
     ) -> None:
         """A check that the user's data could fail. The status lists it by `phrase`: "a constant rate".
 
         `warning` may be a formula, so that a mild misfit warns and a grave one withholds the findings.
         Where the formula `tested` is FALSE it is listed as not tested, and `if_untested` says what it needs.
+        Where the formula `applies` is FALSE it is not listed at all.
         """
-        self._assumptions.append(Check(phrase, condition, remedy, warning, tested, if_untested))
+        self._assumptions.append(Check(phrase, condition, remedy, warning, tested, if_untested, applies))
 
     def untested(self, phrase: str, why: str) -> None:
         """An assumption that this workbook makes and can never test."""
@@ -76,19 +81,36 @@ class Register:
         self.inputs[name] = Input(value, rule)
         place = self.places[name]
         remedy = f"{THE_INPUT} {name} ({place.tab}, cell {place.a1}) must be {rule.wording}."
-        self._input_checks.append(Check(f"Input {name} is valid", rule.holds(name), remedy))
+        self._guard(f"Input {name} is valid", rule.holds(name), remedy)
         self._watched[name] = f"IF(ISBLANK({name}),{quoted('empty')},{name})"
 
-    def add_entry(self, name: str, *, is_last: bool = True) -> None:
-        place = self.places[name]
-        below = place._replace(top=place.bottom + 1, rows=_LAST_ROW - place.bottom if is_last else 1)
-        where = f"{place.tab}, column {letters(place.left)},"
-        remedy = f"{where} runs past row {place.bottom:,}: use xlbayes report for larger data."
-        self._input_checks.append(Check(f"{where} fits", f"COUNTA({below.address})=0", remedy))
-        self._watched[f"{name}, cells filled"] = f"COUNTA({name})"
-        self._watched[f"{name}, total"] = f"ROUND(SUM({name}),4)"
-        first_letters = f'ISTEXT({name})*ROW({name})*(LEN({name})+_xlfn.UNICODE({name}&" "))'
-        self._watched[f"{name}, checksum of its text"] = f"SUMPRODUCT({first_letters})"
+    def add_entries(self, entries: Sequence[Entry], *, is_open_to_the_right: bool) -> None:
+        """Guard the neighbouring columns of one table against data that the formulas would not see."""
+        names = [str(each.name) for each in entries]
+        block = self.places[names[0]].through(self.places[names[-1]])
+        table = f"The table at {block.corner} of {block.tab}"
+        if not entries[0].any_length:
+            remedy = f"{table} has gained or lost rows. Undo that, and clear or type over cells."
+            self._guard(f"{table} keeps its rows", f"ROWS({names[0]})={block.rows}", remedy)
+        below = block._replace(
+            top=block.bottom + 1, rows=_LAST_ROW - block.bottom if entries[0].is_last else 1
+        )
+        spills = {f"row {block.bottom:,}": below}
+        if is_open_to_the_right:
+            spills[f"column {letters(block.right)}"] = block._replace(left=block.right + 1, columns=1)
+        for end, beyond in spills.items():
+            remedy = (
+                f"{block.tab} runs past {end}, where its yellow cells end. For more, use {self._for_more}."
+            )
+            self._guard(f"{table} ends at {end}", f"COUNTA({beyond.address})=0", remedy)
+        for name in names:
+            self._watched[f"{name}, cells filled"] = f"COUNTA({name})"
+            self._watched[f"{name}, total"] = f"ROUND(SUM({name}),4)"
+            first_letters = f'ISTEXT({name})*ROW({name})*(LEN({name})+_xlfn.UNICODE({name}&" "))'
+            self._watched[f"{name}, checksum of its text"] = f"SUMPRODUCT({first_letters})"
+
+    def _guard(self, claim: str, condition: str, remedy: str) -> None:
+        self._input_checks.append(Check(claim, condition, remedy))
 
     def next_finding(self) -> str:
         return f"finding_{next(self._findings)}"

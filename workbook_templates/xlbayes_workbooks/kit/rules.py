@@ -1,12 +1,11 @@
 """What an input may hold. A rule both guards typing and is a check, since pasting skips the guard."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlbayes_workbooks.kit.words import quoted
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     wording: str  # completes "must be ..."
     test: str  # a formula without its "=", where @ stands for the cell
     options: tuple[str, ...] = ()

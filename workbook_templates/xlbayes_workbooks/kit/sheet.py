@@ -16,6 +16,10 @@ from xlbayes_workbooks.kit.tables import Array, Column, Entry, Field, Formula, V
 PAGE = (36.0, *[12.5] * 10)
 
 
+def _lines_in(text: str, width: float) -> int:
+    return sum(len(textwrap.wrap(each, int(width))) if len(each) > width else 1 for each in text.split("\n"))
+
+
 class Cell(NamedTuple):
     value: Value
     look: style.Look
@@ -39,7 +43,7 @@ class Sheet:
         self.tab = tab
         self.widths = widths
         self.row = 1
-        self.tab_colour: str | None = None
+        self.is_workings = False
         self.prints = True
         self.prints_whole = True  # or only a page, for thousands of rows that nobody reads
         self.last_printed: int | None = None
@@ -143,7 +147,7 @@ class Sheet:
         """A row of column headings, right-aligned but for those at the positions in `left`."""
         for position, text in enumerate(texts):
             if not isinstance(text, Formula):
-                lines = max(lines, len(textwrap.wrap(text, int(self.widths[column + position - 1]))))
+                lines = max(lines, _lines_in(text, self.widths[column + position - 1]))
         for position, text in enumerate(texts):
             look = style.NAME_HEADING if isinstance(text, Formula) and lines == 1 else style.COLUMN_HEADING
             self.put(self.row, column + position, text, look, None if position in left else style.GENERAL)
@@ -178,6 +182,7 @@ class Sheet:
     def output(
         self, name: str, label: str, formula: str, shown: str | None = style.NUMBER, note: str = ""
     ) -> None:
+        """A named result. With a `shown` of None, long text runs on to the right."""
         self.fields(label, Field(name, Formula(formula), shown), note=note)
 
     def table(self, rows: int, *parts: Column | Array, column: int = 1, heading_lines: int = 1) -> None:
@@ -191,6 +196,10 @@ class Sheet:
         for position, each in enumerate(columns):
             written = min(rows, 2) if any(each is other for other in unwritten) else rows
             self._column(self.place(self.row, column + position, rows), each, lettered, written)
+        if entries := [each for each in columns if isinstance(each, Entry)]:
+            self.book.add_entries(
+                entries, is_open_to_the_right=entries[-1] is columns[-1] and entries[-1].is_last
+            )
         for part in parts:
             if isinstance(part, Array):
                 place = self.place(self.row, column, rows, len(part.columns))
@@ -228,6 +237,10 @@ class Sheet:
         """Keep everything down to the current row, which is to hold a table's headings, in view."""
         self.frozen_row = self.row
 
+    def set_aside(self) -> None:
+        """Mark it as workings, which readers can skip and which do not print."""
+        self.is_workings, self.prints = True, False
+
     def end_printing(self) -> None:
         """Print nothing from here down."""
         self.last_printed = self.row - 1
@@ -246,10 +259,8 @@ class Sheet:
         is_entry = isinstance(column, Entry)
         self._fill(place, values, style.INPUT if is_entry else style.ROW, column.shown, written)
         self.book.name(column.name, place)
-        if isinstance(column, Entry) and column.name:
-            if column.rule:
-                self.rules[place] = column.rule
-            self.book.add_entry(column.name, is_last=column.is_last)
+        if isinstance(column, Entry) and column.rule:
+            self.rules[place] = column.rule
 
     def _fill(
         self, place: Place, values: Sequence[Value], look: style.Look, shown: str | None, written: int = 1

@@ -47,6 +47,7 @@ class Entry(Column):
 
     rule: "Rule | None" = None
     is_last: bool = True  # or else the sheet goes on below, after one row that must stay empty
+    any_length: bool = False  # only functions read it, whole, so that rows may be inserted and deleted
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,18 @@ class Array:
     columns: Sequence[Column]
     name: str | None = None
     headed: bool = False
+
+    @classmethod
+    def of(cls, name: str | None, heading: str, formula: str, shown: str | None = style.NUMBER) -> "Array":
+        """One column."""
+        return cls(formula, [Column(name, heading, shown=shown)])
+
+
+def copied(name: str | None, heading: str, source: str, shown: str | None = style.NUMBER) -> Column:
+    """The first rows of a column of workings, for readers. Its spare rows are empty."""
+    cell = f"INDEX({source},[#])"
+    # Calc 7.4 cannot compare text from a function's table until it has been joined to something.
+    return Column(name, heading, Formula(f'IF(ISNUMBER({cell}),{cell},IFERROR({cell}&"",""))'), shown)
 
 
 def columns_of(parts: Sequence[Column | Array]) -> list[Column]:

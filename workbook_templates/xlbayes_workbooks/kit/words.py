@@ -18,7 +18,11 @@ def expression(text: str) -> str:
 
 
 def sentence(text: str, **pieces: str) -> Formula:
-    """An expression for `text`, where {key} is the piece of that name or else the named cell."""
+    """An expression for `text`, where {key} is the piece of that name or else the named cell.
+
+    {level} is the interval level, as 95%.
+    """
+    pieces = {"level": as_typed("level"), **pieces}
     parts = re.split(r"\{(\w+)\}", text)
     found = (pieces.get(part, part) if at % 2 else quoted(part) for at, part in enumerate(parts) if part)
     return Formula("&".join(found))
@@ -52,9 +56,9 @@ def percent(value: str, decimals: int = 1) -> str:
     return f'FIXED(100*({value}),{decimals})&"%"'
 
 
-def level(value: str = "level") -> str:
-    """95%, or 99.5%."""
-    return f'ROUND(100*{value},1)&"%"'
+def as_typed(share: str) -> str:
+    """A percentage that the user gave: 95%, or 99.99%."""
+    return f'ROUND(100*{share},6)&"%"'
 
 
 def chance(value: str) -> str:

@@ -88,8 +88,8 @@ class _Writer:
 
     def _lay_out(self, worksheet: Worksheet, sheet: Sheet) -> None:
         worksheet.hide_gridlines(2)
-        if sheet.tab_colour:
-            worksheet.set_tab_color(f"#{sheet.tab_colour}")
+        if sheet.is_workings:
+            worksheet.set_tab_color(f"#{style.GREY}")
         if sheet.frozen_row:
             worksheet.freeze_panes(sheet.frozen_row, 0)
             worksheet.repeat_rows(sheet.frozen_row - 1)

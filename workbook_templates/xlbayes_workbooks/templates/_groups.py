@@ -1,19 +1,28 @@
 """What the templates with a row for each arm, unit or item have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, get_args
 
-from xlbayes_workbooks.kit import Array, Book, Column, Entry, Field, Formula, Sheet, rules, style, words
-from xlbayes_workbooks.kit.charts import Axis, Chart, Mark, Series
-from xlbayes_workbooks.kit.figures import ChartData
+from xlbayes_workbooks.kit import (
+    Array,
+    Book,
+    Column,
+    Entry,
+    Formula,
+    Intervals,
+    Sheet,
+    rules,
+    style,
+    words,
+)
+from xlbayes_workbooks.kit.charts import Axis
 
 Outcome = Literal["yes/no", "counts", "averages"]
 Best = Literal["highest", "lowest"]
 
-Looks = list[tuple[str, str, Mark]]
-
 IS_YES_NO = 'outcome="yes/no"'
+RATE_SCALE = f"IF({IS_YES_NO},100,1)"
 _LONGEST_NAME = 255  # all that a cell of an array formula holds in Excel
 _WIDEST = 60
 _LEAGUE = 10  # rows in a table of the first few
@@ -61,25 +70,9 @@ def show_as_percent(sheet: Sheet, names: Sequence[str]) -> None:
     sheet.show_when(names, IS_YES_NO, "0.00%")
 
 
-def rate_axis(title: str, outcome: Outcome | None) -> Axis:
-    """An axis cannot follow a cell, so it shows percentages only where the outcome is settled."""
-    return Axis(title, "0.0#####%" if outcome == "yes/no" else style.GENERAL)
-
-
-def cell(sheet: Sheet, label: str, name: str, formula: str, shown: str = style.GENERAL) -> None:
-    sheet.fields(label, Field(name, Formula(formula), shown))
-
-
-def copied(name: str | None, heading: str, column: str, shown: str = style.NUMBER) -> Column:
-    # In Calc 7.4 no text that an add-in returns equals "", so these templates test its length.
-    return Column(name, heading, Formula(f'IF(LEN(INDEX({column},[#]))=0,"",INDEX({column},[#]))'), shown)
-
-
-def text_cell(sheet: Sheet, label: str, name: str, formula: str) -> None:
-    """A named cell whose long text runs on to the right."""
-    sheet.put(sheet.row, 2, Formula(formula), style.ROW)
-    sheet.book.name(name, sheet.place(sheet.row, 2))
-    sheet.fields(label)
+def rate_axis(title: str) -> Axis:
+    """An axis's format cannot follow a cell, so a share is drawn times RATE_SCALE, under a title with %."""
+    return Axis(Formula(f'{words.expression(title)}&IF({IS_YES_NO},", %","")'))
 
 
 def check_prior(book: Book, claim: str, prior: str, data: str, posteriors: str) -> None:
@@ -179,66 +172,15 @@ def independence(book: Book, phrase: str, dispersion: float | None) -> None:
         book.assumption(phrase, "TRUE", "", tested=str(dispersion == 1).upper(), if_untested=why)
 
 
-@dataclass(frozen=True)
-class Intervals:
-    """The names of the columns that an interval chart draws. With no labels, rows go by their number."""
-
-    labels: str | None
-    estimates: str
-    lows: str
-    highs: str
-    observed: str | None = None
+def league_rows(tallies: Sequence[Tally], rows: int) -> int:
+    """How many leaders to list. A report, which has no spare rows, may have fewer than a full table."""
+    return _LEAGUE if rows > len(tallies) else min(_LEAGUE, sum(each.size > 0 for each in tallies))
 
 
-def interval_chart(
-    charts: ChartData, rows: int, title: str, axes: tuple[Axis, Axis], columns: Intervals, line: Column
-) -> Chart:
-    """An empty row repeats a full one, since Calc draws a stored #N/A at zero."""
-
-    def picked(name: str, heading: str, column: str) -> Column:
-        return Column(name, heading, Formula(f"INDEX({column},[@plot_rows])"))
-
-    full = f"MATCH(MAX({columns.estimates}),{columns.estimates},0)"
-    observed = [picked("plot_observed", "Observed", columns.observed)] if columns.observed else []
-    labels = [Column("plot_labels", "Label", Formula(f'INDEX({columns.labels},[#])&""'), None)]
-    charts.table(
-        rows,
-        Column("plot_rows", "Row", Formula(f"IF(ISNUMBER(INDEX({columns.estimates},[#])),[#],{full})"), "0"),
-        *(labels if columns.labels else []),
-        picked("plot_estimates", "Estimate", columns.estimates),
-        picked("plot_lows", "Low", columns.lows),
-        picked("plot_highs", "High", columns.highs),
-        Column("plot_below", "Below", Formula("[@plot_estimates]-[@plot_lows]")),
-        Column("plot_above", "Above", Formula("[@plot_highs]-[@plot_estimates]")),
-        *observed,
-        replace(line, name="plot_line"),
-    )
-    x, across = "plot_labels", axes[0]
-    if columns.labels is None:
-        charts.table(2, Column("plot_ends", "Ends", [0, rows + 1], "0"), replace(line, name="plot_level"))
-        x, across = "plot_rows", replace(across, shown="0", low=0, high=rows + 1)
-    series = [
-        # Calc scales an axis to its points and not their whiskers, so the ends are points too.
-        *(Series(x, end, mark="unseen", in_legend=False) for end in ("plot_lows", "plot_highs")),
-        Series(*((x, "plot_line") if columns.labels else ("plot_ends", "plot_level")), style.GREY, "dashed"),
-        *(Series(x, "plot_observed", style.ORANGE, "diamonds") for _ in observed),
-        Series(x, "plot_estimates", style.NAVY, "points", ("plot_below", "plot_above")),
-    ]
-    return Chart(title, across, axes[1], series, categories=columns.labels is not None)
-
-
-def league_rows(tallies: Sequence[Tally], rows: int) -> tuple[int, bool]:
-    """How many leaders to list, and whether those rows are sure to be full, as in a report."""
-    if rows > len(tallies):
-        return _LEAGUE, False
-    return min(_LEAGUE, sum(each.size > 0 for each in tallies)), True
-
-
-def prior_curve(charts: ChartData, prior: str, curves: Sequence[Series], points: int = 200) -> Series:
-    """The prior's density over the x of `curves`. An improper prior has none, and is drawn low and level."""
-    x = curves[0].x
-    is_proper = f"ISNUMBER(POSTERIOR_PDF({prior},MAX({x})))"
-    heading = Formula(f'"Prior: "&{prior}&IF({is_proper},""," (vague, not to scale)")')
-    density = f"IF({is_proper},IFERROR(POSTERIOR_PDF({prior},{x}),0),0*{x}+MAX({curves[0].y})/40)"
-    charts.table(points, Array(density, [Column(f"{x}_prior", heading)]))
-    return Series(x, f"{x}_prior", style.GREY, "dashed")
+def league_chart(sheet: Sheet, columns: str, rows: int, x: Axis, average: str, scale: str = "1") -> None:
+    """The columns league_names, _means, _lows, _highs and _observed, against the formula `average`."""
+    names, means, lows, highs = (f"league_{each}" for each in ("names", "means", "lows", "highs"))
+    leaders = Intervals(names, means, lows, highs, rows, scale=scale, beside="league_observed")
+    title = "Estimate (dot), observed (diamond), and average (line)"
+    chart = sheet.book.charts.intervals("league", title, x, leaders, reference=f"{average}*{scale}")
+    sheet.chart(chart, columns, max(rows, 6) + 4, top=sheet.row + 1)

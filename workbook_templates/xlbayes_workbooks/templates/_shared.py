@@ -20,10 +20,14 @@ def interval(distribution: str) -> tuple[Formula, Formula]:
     return low, high
 
 
-INTERVAL_HEADINGS = tuple(
-    Formula(words.sentence(f"{{level}} {end}", level=words.level())) for end in ("low", "high")
-)
+INTERVAL_HEADINGS = tuple(words.sentence(f"{{level}} {end}") for end in ("low", "high"))
+INTERVAL_TITLE = words.sentence("{level} interval")
 SAMPLED_HEADINGS = ("", "", "Mean", "Variance", *INTERVAL_HEADINGS)
+
+
+def interval_columns(lows: str, highs: str, distributions: str, shown: str = style.NUMBER) -> Array:
+    ends = zip((lows, highs), INTERVAL_HEADINGS, strict=True)
+    return Array(f"CREDIBLE_INTERVAL({distributions},level)", [Column(*end, shown=shown) for end in ends])
 
 
 def level_input(sheet: Sheet) -> None:
@@ -32,6 +36,12 @@ def level_input(sheet: Sheet) -> None:
 
 def seed_input(sheet: Sheet) -> None:
     sheet.input("seed", "Seed", 1, rules.SEED, note="Another seed gives other draws.")
+
+
+def quantiles(formula: str) -> dict[str, str]:
+    """A formula for the median and for each end of the interval, from one with @ for the chance."""
+    chances = {"median": "0.5", "low": "(1-level)/2", "high": "(1+level)/2"}
+    return {part: formula.replace("@", chance) for part, chance in chances.items()}
 
 
 def short(family: str, *parameters: str) -> Formula:

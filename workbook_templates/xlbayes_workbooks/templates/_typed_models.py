@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xlbayes_workbooks.kit import Array, Column, Formula, Sheet, style
+from xlbayes_workbooks.kit import Array, Column, Sheet, copied, style
 
 SUMMARY_PARTS = ("name", "mean", "sd", "low", "high", "rhat", "size", "median")
 
@@ -13,15 +13,9 @@ def results(sheet: Sheet, prefix: str, call: str, parts: Sequence[str], rows: in
         Column(f"{prefix}_{part}", part, shown=None if part == "name" else style.NUMBER) for part in parts
     ]
     # Calc 7.4 cannot look up text within a function's table, so lookups use this copy.
-    again = listed(f"{prefix}_names", "name, to look up", f"{prefix}_name", None)
+    again = copied(f"{prefix}_names", "name, to look up", f"{prefix}_name", None)
     # A mean that does not exist is left empty. A check gives the reason when there is no table at all.
     sheet.table(rows, Array(f'IFERROR({call},"")', columns, headed=True), again)
-
-
-def listed(name: str | None, heading: str, source: str, shown: str | None = style.NUMBER) -> Column:
-    """A column of `results` for readers, whose spare rows are empty."""
-    cell = f"INDEX({source},[#])"
-    return Column(name, heading, Formula(f'IF(ISNUMBER({cell}),{cell},IFERROR({cell}&"",""))'), shown)
 
 
 def why_error(call: str) -> str:

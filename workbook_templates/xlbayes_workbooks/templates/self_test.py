@@ -74,11 +74,9 @@ def build() -> Book:
     book.check(
         "Every example agrees",
         "passed=ROWS(results)",
-        Formula(
-            words.sentence(
-                "{function} did not give the expected result. Run  xlbayes doctor  in a terminal.",
-                function=f"IFERROR({first('ERROR')},{first('WRONG')})",
-            )
+        words.sentence(
+            "{function} did not give the expected result. Run  xlbayes doctor  in a terminal.",
+            function=f"IFERROR({first('ERROR')},{first('WRONG')})",
         ),
     )
     return book

@@ -1,7 +1,6 @@
 """An experiment with two to ten arms: its metrics, guardrails, days and segments, and the verdict."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates.ab_test import (
     analysis,
@@ -89,21 +88,21 @@ def build(experiment: Experiment | None = None) -> Book:
 
         reported = Reported(experiment)
     plan = reported.plan if experiment else typed.PLAN
-    book, charts = Book("A/B test"), ChartData()
+    book = Book("A/B test")
     source = typed.SOURCE if plan.is_typed else ""
-    summary.write(book.sheet("Summary", "A/B test", source, plan.widened(summary.WIDTHS)), charts, plan)
+    summary.write(book.sheet("Summary", "A/B test", source, plan.widened(summary.WIDTHS)), plan)
     if len(plan.measures) > 1:
         metrics.write(book, plan)
     if plan.is_typed:
         typed.detail(book)
     if plan.days:
-        breakdowns.days(book, charts, plan)
+        breakdowns.days(book, plan)
     if plan.segmentings:
-        breakdowns.segments(book, charts, plan)
-    analysis.comparison(book, charts, plan)
-    analysis.priors(book, charts, plan)
+        breakdowns.segments(book, plan)
+    analysis.comparison(book, plan)
+    analysis.priors(book, plan)
     analysis.split(book, plan)
-    analysis.next_test(book, charts)
+    analysis.next_test(book)
     method.write(book)
     (reported.write if experiment else typed.tables)(book)
     workings = book.workings(
@@ -114,7 +113,6 @@ def build(experiment: Experiment | None = None) -> Book:
     for part in (model, metrics, scorecard, breakdowns, verdict, findings):
         part.workings(workings, plan)
     assumptions.write(book, plan)
-    charts.write(book)
     return book
 
 

@@ -1,22 +1,22 @@
 """The sheets behind the decision: all arms compared, the prior, the traffic split and the next test."""
 
-from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, rules, style, words
+from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import ChartData, lower_end, upper_end
+from xlbayes_workbooks.kit.figures import Curve
 from xlbayes_workbooks.kit.intervals import Intervals
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import IS_YES_NO, cell, rate_axis
+from xlbayes_workbooks.templates._groups import IS_YES_NO, RATE_SCALE, rate_axis
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, evidence_label
 from xlbayes_workbooks.templates.ab_test import arms
-from xlbayes_workbooks.templates.ab_test.phrases import shown
 from xlbayes_workbooks.templates.ab_test.plan import ARM, Plan
 
 _WIDTHS = (30, 19, *[14.5] * 8)
 _MULTIPLES = (0.5, 0.75, 1, 1.5, 2, 3, 4)
+_DIFFERENCE = Formula(f'"Difference"&IF({IS_YES_NO},", in points","")')
 _NEARLY_EQUAL = 0.08  # of an equal share: nobody plans 47 to 53
 
 
-def comparison(book: Book, charts: ChartData, plan: Plan) -> None:
+def comparison(book: Book, plan: Plan) -> None:
     sheet = book.sheet(
         "Comparison",
         "Every arm against the control",
@@ -30,40 +30,47 @@ def comparison(book: Book, charts: ChartData, plan: Plan) -> None:
         )
     )
     sheet.row += 1
+    _compared_in_charts(sheet, plan)
+    sheet.row += 1
     if plan.is_typed:
         arms.results(sheet, plan, ARM)
         sheet.row += 1
     low, high = INTERVAL_HEADINGS
     base = "INDEX(compared,control_row)"
     beats = f'IF(best="highest",PROB_GREATER(rivals,{base}),PROB_GREATER({base},rivals))'
-    difference = Formula(f'"Difference"&IF({IS_YES_NO},", in points","")')
     sheet.table(
         plan.rows,
         ARM,
-        shown("probs_beat_control", "Chance of beating the control", beats, style.CHANCE),
+        Array.of("probs_beat_control", "Chance of beating the control", beats, style.CHANCE),
         *(
-            shown(None, heading, f'IF(ISNUMBER({name}),{name}*IF({IS_YES_NO},100,1),"")')
-            for heading, name in ((difference, "differences"), (low, "gap_lows"), (high, "gap_highs"))
+            Array.of(None, heading, f'IF(ISNUMBER({name}),{name}*{RATE_SCALE},"")')
+            for heading, name in ((_DIFFERENCE, "differences"), (low, "gap_lows"), (high, "gap_highs"))
         ),
     )
-    sheet.row += 1
-    each = Intervals("names", "means", "lows", "highs", plan.rows)
-    axis = rate_axis(Formula("measure"), plan.settled)
-    sheet.chart(
-        charts.intervals("each_arm", "Each arm's estimate", axis, each, reference="control_mean"), "A:D"
-    )
-    gap = "INDEX(gaps,rival_row)"
-    heading = Formula('rival&" minus "&control_name')
-    curves = charts.curves("gap", gap, [(heading, style.PLUM, "line")], (lower_end(gap), upper_end(gap)))
+
+
+def _compared_in_charts(sheet: Sheet, plan: Plan) -> None:
+    charts = sheet.book.charts
+    each = Intervals("names", "means", "lows", "highs", plan.rows, scale=RATE_SCALE)
+    axis, control = rate_axis(Formula("measure")), f"control_mean*{RATE_SCALE}"
+    sheet.chart(charts.intervals("each_arm", "Each arm's estimate", axis, each, reference=control), "A:D", 15)
+    # A difference is costly to integrate, so its curve has few points, and takes its ends from its interval.
+    middle = "INDEX(differences,rival_row)"
+    ends = [
+        f"{middle}+(INDEX({end},rival_row)-{middle})*3.5/NORMSINV((1+level)/2)"
+        for end in ("gap_lows", "gap_highs")
+    ]
+    looks: list[Curve] = [(Formula('rival&" minus "&control_name'), style.PLUM, "line")]
+    curves = charts.curves("gap", "INDEX(gaps,rival_row)", looks, ends, points=60, scale=RATE_SCALE)
     charts.table(
         2, Column("zero_x", "Zero", [0, 0]), Column("zero_y", "No difference", [0, Formula("MAX(gap_1)")])
     )
     series = [*curves, Series("zero_x", "zero_y", style.GREY, "dashed")]
-    axis = rate_axis("Difference", plan.settled)
-    sheet.chart(Chart("The strongest rival minus the control", axis, DENSITY, series), "E:J")
+    sheet.chart(Chart("The strongest rival minus the control", Axis(_DIFFERENCE), DENSITY, series), "E:J", 15)
+    sheet.below_charts()
 
 
-def priors(book: Book, charts: ChartData, plan: Plan) -> None:
+def priors(book: Book, plan: Plan) -> None:
     sheet = book.sheet(
         "Priors",
         "Would another prior change the decision?",
@@ -79,14 +86,14 @@ def priors(book: Book, charts: ChartData, plan: Plan) -> None:
             other=words.chance("other_prob_best"),
         )
     )
-    looks: _groups.Looks = [
+    looks: list[Curve] = [
         ("Alternative prior", style.GREY, "dashed"),
         (Formula("control_name"), style.NAVY, "line"),
         (Formula("rival"), style.TEAL, "medium"),
     ]
     ends = ("MIN(curve_x,INDEX(other_means,control_row))", "MAX(curve_x,INDEX(other_means,control_row))")
-    curves = charts.curves("other_curve", "other_contenders", looks, ends)
-    axis = rate_axis("True rate or average", plan.settled)
+    curves = book.charts.curves("other_curve", "other_contenders", looks, ends, scale=RATE_SCALE)
+    axis = rate_axis(Formula("measure"))
     sheet.chart(Chart("Under the alternative prior", axis, DENSITY, curves), "F:J", top=sheet.row + 1)
     sheet.heading("The alternative", 5)
     basis = _groups.by_outcome(
@@ -103,12 +110,11 @@ def priors(book: Book, charts: ChartData, plan: Plan) -> None:
     sheet.table(
         plan.rows,
         ARM,
-        shown("own_means", "Estimate", "means"),
-        Array("POSTERIOR_MEAN(other_posteriors)", [Column("other_means", "Under the alternative")]),
-        shown("own_probs_best", "Chance of being best", "probs_best", style.CHANCE),
-        Array(
-            "PROB_BEST(other_posteriors,best)",
-            [Column("other_probs_best", "Under the alternative", shown=style.CHANCE)],
+        Array.of("own_means", "Estimate", "means"),
+        Array.of("other_means", "Under the alternative", "POSTERIOR_MEAN(other_posteriors)"),
+        Array.of("own_probs_best", "Chance of being best", "probs_best", style.CHANCE),
+        Array.of(
+            "other_probs_best", "Under the alternative", "PROB_BEST(other_posteriors,best)", style.CHANCE
         ),
     )
     _groups.show_as_percent(sheet, ["own_means", "other_means"])
@@ -154,10 +160,7 @@ def split(book: Book, plan: Plan) -> None:
             Formula(f'IF({has_data},MOD(INDEX(arm_units,[#]),1),"")'),
             style.GENERAL,
         ),
-        Array(
-            f"IF(is_traffic,{evidence},0)",
-            [Column("split_logs", "Log Bayes factor for a fault", shown="0.0")],
-        ),
+        Array.of("split_logs", "Log Bayes factor for a fault", f"IF(is_traffic,{evidence},0)", "0.0"),
     )
     planned = book.places["planned"]
     for at in range(planned.rows):
@@ -180,10 +183,10 @@ def split(book: Book, plan: Plan) -> None:
             f"IF(split_is_sound,FALSE,OR(COUNTA(planned)>0,{is_near}))",
         ),
     ):
-        cell(sheet, label, name, formula, style.YES_OR_NO)
+        sheet.output(name, label, formula, style.YES_OR_NO)
 
 
-def next_test(book: Book, charts: ChartData) -> None:
+def next_test(book: Book) -> None:
     sheet = book.sheet(
         "Next test",
         "How large should the next test be?",
@@ -192,9 +195,9 @@ def next_test(book: Book, charts: ChartData) -> None:
     )
     sheet.prints = False
     enough = words.sentence(
-        "To detect a {uplift}% improvement with a chance of {power}, the next test needs {size} per arm.",
-        uplift="ROUND(100*next_uplift,2)",
-        power=words.level("power"),
+        "To detect a {uplift} improvement with a chance of {power}, the next test needs {size} per arm.",
+        uplift=words.as_typed("next_uplift"),
+        power=words.as_typed("power"),
         size=words.whole("next_size"),
     )
     sheet.says(f'IF(ISNUMBER(next_size),{enough},"The control is too near 100% to improve by that much.")')
@@ -207,28 +210,27 @@ def next_test(book: Book, charts: ChartData) -> None:
     sheet.input("next_uplift", "Improvement to detect", 0.05, rules.PROBABILITY, style.PERCENT)
     sheet.input("confidence", "Chance of beating the control to reach", 0.95, rules.LEVEL, style.PERCENT)
     sheet.input("power", "Chance of reaching it", 0.8, rules.LEVEL, style.PERCENT)
-    cell(
-        sheet, "Sample size per arm", "next_size", f"INDEX(next_sizes,{_MULTIPLES.index(1) + 1})", style.WHOLE
+    sheet.output(
+        "next_size", "Sample size per arm", f"INDEX(next_sizes,{_MULTIPLES.index(1) + 1})", style.WHOLE
     )
     sheet.heading("Other improvements", 3)
-    signed = '[@next_uplifts]*IF(best="highest",1,-1)'
+    signed = 'next_uplifts*IF(best="highest",1,-1)'
     level, error = "INDEX(arm_levels,control_row)", "INDEX(arm_errors,control_row)"
     design = f"IF({error}>0,control_sd^2/({level}*(1-{level})),1)"
-    binomial = (
-        f"IF(AND({signed}>-1,control_mean*(1+{signed})<1),"
-        f'ROUND({design}*AB_SAMPLE_SIZE(control_mean,{signed},confidence,power),0),"out of reach")'
-    )
-    normal = "ROUNDUP(2*((NORMSINV(confidence)+NORMSINV(power))*control_sd/yardstick/[@next_uplifts])^2,0)"
+    is_possible = f"({signed}>-1)*(control_mean*(1+{signed})<1)"
+    sizes = f'AB_SAMPLE_SIZE(control_mean,IF({is_possible},{signed},""),confidence,power)'
+    binomial = f'IF({is_possible},ROUND({design}*{sizes},0),"out of reach")'
+    normal = "ROUNDUP(2*((NORMSINV(confidence)+NORMSINV(power))*control_sd/yardstick/next_uplifts)^2,0)"
     sheet.table(
         len(_MULTIPLES),
         Column(
             "next_uplifts", "Improvement", [Formula(f"{each}*next_uplift") for each in _MULTIPLES], "0.0#%"
         ),
-        Column("next_sizes", "Per arm", Formula(f"IF({IS_YES_NO},{binomial},{normal})"), style.WHOLE),
+        Array.of("next_sizes", "Per arm", f"IF({IS_YES_NO},{binomial},{normal})", style.WHOLE),
         Column(None, "Both arms", Formula('IF(ISNUMBER([@next_sizes]),2*[@next_sizes],"")'), style.WHOLE),
     )
     reachable = "MAX(1,MIN([#],COUNT(next_sizes)))"
-    charts.table(
+    book.charts.table(
         len(_MULTIPLES),
         Column("next_x", "Improvement", Formula(f"INDEX(next_uplifts,{reachable})"), style.PERCENT),
         Column("next_y", "Per arm", Formula(f"N(INDEX(next_sizes,{reachable}))"), style.WHOLE),

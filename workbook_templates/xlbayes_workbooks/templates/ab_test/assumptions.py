@@ -16,6 +16,7 @@ def write(book: Book, plan: Plan) -> None:
         book.assumption(claim, str(each.holds).upper(), each.remedy, warning=not each.is_fatal)
     _split(book)
     _spread(book, plan)
+    _extremes(book, plan)
     book.untested("random assignment", "Totals cannot show who chose each arm, nor that an effect will last.")
 
 
@@ -68,15 +69,13 @@ def _split(book: Book) -> None:
     book.assumption(
         "the traffic split",
         "split_is_sound",
-        Formula(
-            words.sentence(
-                "The arms' sizes differ from the plan by more than chance: {arm} has {actual}, not "
-                "{plan}. Look for a fault in assignment or logging, or enter the plan on Split "
-                "(planned_1...).",
-                arm=f"INDEX(names,{worst})",
-                actual=words.percent(f"INDEX(actual_shares,{worst})"),
-                plan=words.percent(f"INDEX(planned_shares,{worst})"),
-            )
+        words.sentence(
+            "The arms' sizes differ from the plan by more than chance: {arm} has {actual}, not "
+            "{plan}. Look for a fault in assignment or logging, or enter the plan on Split "
+            "(planned_1...).",
+            arm=f"INDEX(names,{worst})",
+            actual=words.percent(f"INDEX(actual_shares,{worst})"),
+            plan=words.percent(f"INDEX(planned_shares,{worst})"),
         ),
         warning="NOT(split_is_broken)",
         tested="split_is_tested",
@@ -117,10 +116,25 @@ def _spread(book: Book, plan: Plan) -> None:
             "A covariate differs between the arms by more than chance. Either it was not measured before the "
             "test, or the split was not random.",
             tested="ISNUMBER(covariate_balance)",
-            if_untested="There is no covariate, or too little data to use one.",
+            if_untested="There is too little data to use the covariate.",
+            applies="COUNT(detail_covariates)>0" if plan.is_typed else "TRUE",
         )
+
+
+def _extremes(book: Book, plan: Plan) -> None:
     deciding = [each for each in plan.measures if each.searched and (each is plan.primary or each.guardrail)]
-    if deciding:
+    needs_users = "It needs a row for each user, on Detail."
+    if plan.is_typed:
+        book.assumption(
+            "no deciding user",
+            "stands_1",
+            words.sentence("One user decides the result: {outlier_1}. Correct it, or cap it by typing less."),
+            warning=True,
+            tested="detail_has_users",
+            if_untested=needs_users,
+            applies='outcome<>"yes/no"',
+        )
+    elif deciding:
         stands, noun = [f"stands_{each.number}" for each in deciding if each.outlier], deciding[0].searched
         is_unit = noun != plan.period
         remedy = f"limit every {noun}'s amount with --cap 99.9%" if is_unit else "leave it out with --where"
@@ -132,13 +146,16 @@ def _spread(book: Book, plan: Plan) -> None:
             tested="TRUE" if stands else "MIN(arm_units)>8" if is_unit else "day_count>=7",
             if_untested="Among so few, none can stand out.",
         )
-    if plan.primary.outcome == "averages" and plan.is_amount:
+    if plan.is_typed or (plan.primary.outcome == "averages" and plan.is_amount):
         # Cochran's rule, n > 25 skewness^2, with the least skewness that amounts of 0 or more can have.
         variation = "SQRT(MIN(arm_units)/fewest_events)"
         book.assumption(
             "skewness",
             f"IF(fewest_events>0,OR({variation}<=1,MIN(arm_units)>=25*({variation}-1/{variation})^2),FALSE)",
             "A few large values carry an arm's average, so the chances and intervals are rough. "
-            "Get more data, use --cap, or compare the share above 0.",
+            f"Get more data, {'cap them' if plan.is_typed else 'use --cap'}, or compare the share above 0.",
             warning=True,
+            tested="AND(detail_has_users,MIN(detail_totals)>=0)" if plan.is_typed else "TRUE",
+            if_untested=needs_users,
+            applies='outcome="averages"' if plan.is_typed else "TRUE",
         )

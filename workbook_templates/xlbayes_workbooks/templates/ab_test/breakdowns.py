@@ -5,9 +5,9 @@ from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.kit.intervals import Intervals
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
+from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, INTERVAL_TITLE
 from xlbayes_workbooks.templates.ab_test import phrases, typed
-from xlbayes_workbooks.templates.ab_test.phrases import shown, uplift_columns
+from xlbayes_workbooks.templates.ab_test.phrases import uplift_columns
 from xlbayes_workbooks.templates.ab_test.plan import Plan, only_if, plural
 
 # Odds of 10 and of 3 to 1: Jeffreys' strong and moderate evidence.
@@ -29,14 +29,14 @@ def workings(sheet: Sheet, plan: Plan) -> None:
         columns = uplift_columns(f"by_{at}_{{}}", "differ")
         sheet.table(each.rows, Array(by("segment", each.table, each.rows), columns, headed=True))
         name = "chance_segments_differ" + f"_{at}" * (at > 1)
-        _groups.cell(sheet, "Chance that they differ", name, f"INDEX(by_{at}_differ,1)", style.CHANCE)
+        sheet.output(name, "Chance that they differ", f"INDEX(by_{at}_differ,1)", style.CHANCE)
     if plan.days:
         sheet.heading(f"By {plan.period}")
         table = "detail" if plan.is_typed else "table_1"
         sheet.table(plan.days, Array(by("day", table, plan.days), uplift_columns("by_day_{}"), headed=True))
 
 
-def days(book: Book, charts: ChartData, plan: Plan) -> None:
+def days(book: Book, plan: Plan) -> None:
     period = plan.period
     sheet = book.sheet(
         "Days",
@@ -55,19 +55,19 @@ def days(book: Book, charts: ChartData, plan: Plan) -> None:
     sheet.says(f'IF({has_days},{so_far},"There are no days to show: give them on Detail.")')
     sheet.line(Formula("longer"))
     sheet.row += 1
-    sheet.chart(_band(charts, plan), "A:G", 18)
+    sheet.chart(_band(book.charts, plan), "A:G", 16)
     sheet.below_charts()
     sheet.row += 1
     low, high = INTERVAL_HEADINGS
     sheet.table(
         plan.days,
-        shown("day_names", period.capitalize(), "by_day_names", None),
-        shown("day_units", f"{plan.units.capitalize()} so far", "by_day_units", style.WHOLE),
-        shown("day_uplifts", "Change so far", "by_day_uplifts"),
-        shown("day_lows", low, "by_day_lows"),
-        shown("day_highs", high, "by_day_highs"),
-        shown("day_chances", "Chance it is better", phrases.chance_better("by_day_higher"), style.CHANCE),
-        shown("day_alone", f"That {period} alone", "by_day_observed"),
+        Array.of("day_names", period.capitalize(), "by_day_names", None),
+        Array.of("day_units", f"{plan.units.capitalize()} so far", "by_day_units", style.WHOLE),
+        Array.of("day_uplifts", "Change so far", "by_day_uplifts"),
+        Array.of("day_lows", low, "by_day_lows"),
+        Array.of("day_highs", high, "by_day_highs"),
+        Array.of("day_chances", "Chance it is better", phrases.chance_better("by_day_higher"), style.CHANCE),
+        Array.of("day_alone", f"That {period} alone", "by_day_observed"),
     )
     phrases.show_as_uplifts(sheet, ["day_uplifts", "day_lows", "day_highs", "day_alone"])
     if plan.is_typed:
@@ -85,13 +85,12 @@ def _band(charts: ChartData, plan: Plan) -> Chart:
     lows, uplifts, highs = (
         f"N(INDEX(day_{key},[@band_rows]))*{phrases.SCALE}" for key in ("lows", "uplifts", "highs")
     )
-    interval = Formula(words.level() + '&" interval"')
     charts.table(
         plan.days,
         Column("band_rows", "Row", Formula("MAX(band_first,MIN([#],band_last))"), "0"),
-        Column("band_lows", interval, Formula(lows)),
+        Column("band_lows", INTERVAL_TITLE, Formula(lows)),
         Column("band_uplifts", "Change so far", Formula(uplifts)),
-        Column("band_highs", interval, Formula(highs if plan.is_typed else f"{highs}-[@band_lows]")),
+        Column("band_highs", INTERVAL_TITLE, Formula(highs if plan.is_typed else f"{highs}-[@band_lows]")),
         Column("band_zero", "No change", [0] * plan.days),
     )
     title = Formula('rival&" against "&control_name&", as the data came in"')
@@ -133,7 +132,7 @@ def about_segments(plan: Plan, at: int) -> str:
     return f"IF(ISNUMBER({chance}),IF({chance}>={_MAY_DIFFER},{differ},{alike}),{unknown})"
 
 
-def segments(book: Book, charts: ChartData, plan: Plan) -> None:
+def segments(book: Book, plan: Plan) -> None:
     sheet = book.sheet(
         "Segments",
         "Does the effect differ between segments?",
@@ -148,8 +147,10 @@ def segments(book: Book, charts: ChartData, plan: Plan) -> None:
         sheet.says(f"about_segments_{at}")
         sheet.row += 1
         names = [f"segment_{key}_{at}" for key in ("names", "uplifts", "lows", "highs")]
-        own = Intervals(names[0], names[1], names[2], names[3], each.rows, scale=phrases.SCALE)
-        charts.table(1, Column(f"whole_test_{at}", "Label", ["The whole test"], None))
+        # Not their copies on this sheet, whose spare rows Calc takes for zeros in a values-only file.
+        labels, uplifts, lows, highs = (f"by_{at}_{key}" for key in ("names", "uplifts", "lows", "highs"))
+        own = Intervals(labels, uplifts, lows, highs, each.rows, scale=phrases.SCALE)
+        book.charts.table(1, Column(f"whole_test_{at}", "Label", ["The whole test"], None))
         whole = Intervals(
             f"whole_test_{at}",
             "uplift",
@@ -161,21 +162,23 @@ def segments(book: Book, charts: ChartData, plan: Plan) -> None:
             phrases.SCALE,
         )
         title = Formula(f'rival&" against "&control_name&{words.quoted(", by " + each.heading[:60])}')
-        chart = charts.intervals(f"segments_{at}", title, phrases.CHANGE, own, whole, reference="0")
-        sheet.chart(chart, "I:M", max(each.rows + 6, 11))
+        chart = book.charts.intervals(f"segments_{at}", title, phrases.CHANGE, own, whole, reference="0")
+        sheet.chart(chart, "I:M", max(11, each.rows * 2 // 3 + 7))
         levels = [f"segment_{key}_{at}" for key in ("controls", "variants")]
         sheet.table(
             each.rows,
-            shown(names[0], each.heading.capitalize(), f"by_{at}_names", None),
-            shown(f"segment_units_{at}", plan.units.capitalize(), f"by_{at}_units", style.WHOLE),
-            shown(levels[0], "Control", f"by_{at}_controls"),
-            shown(levels[1], "Variant", f"by_{at}_variants"),
-            shown(f"segment_observed_{at}", "Change, observed", f"by_{at}_observed"),
-            shown(names[1], "Change, shrunk", f"by_{at}_uplifts"),
-            shown(names[2], low, f"by_{at}_lows"),
-            shown(names[3], high, f"by_{at}_highs"),
+            Array.of(names[0], each.heading.capitalize(), f"by_{at}_names", None),
+            Array.of(f"segment_units_{at}", plan.units.capitalize(), f"by_{at}_units", style.WHOLE),
+            Array.of(levels[0], "Control", f"by_{at}_controls"),
+            Array.of(levels[1], "Variant", f"by_{at}_variants"),
+            Array.of(f"segment_observed_{at}", "Change, observed", f"by_{at}_observed"),
+            Array.of(names[1], "Change, shrunk", f"by_{at}_uplifts"),
+            Array.of(names[2], low, f"by_{at}_lows"),
+            Array.of(names[3], high, f"by_{at}_highs"),
             heading_lines=2,
         )
         _groups.show_as_percent(sheet, levels)
         phrases.show_as_uplifts(sheet, [*names[1:], f"segment_observed_{at}"])
-        charts.table(each.rows, Column(f"segment_by_{at}", "Segments of", [each.heading] * each.rows, None))
+        book.charts.table(
+            each.rows, Column(f"segment_by_{at}", "Segments of", [each.heading] * each.rows, None)
+        )

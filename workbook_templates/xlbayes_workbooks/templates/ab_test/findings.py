@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator
 
 from xlbayes_workbooks.kit import Column, Field, Formula, Sheet, style, words
-from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import in_words
 from xlbayes_workbooks.templates.ab_test import breakdowns, outliers, parts, phrases, scorecard, verdict
 from xlbayes_workbooks.templates.ab_test.phrases import BETTER, UNCLEAR, WORSE
@@ -21,11 +20,14 @@ def _first(plan: Plan) -> Iterator[str]:
     yield _comparison()
     if plan.rows > 2:
         yield only_if("arms>2", _variants(plan))
-    yield from (outliers.sentence(each) for each in plan.measures if each.outlier)
+    if not plan.is_typed:
+        yield from (outliers.sentence(each) for each in plan.measures if each.outlier)
     yield 'IF(outlook="",about_loss,outlook)'
 
 
 def _further(plan: Plan) -> Iterator[str]:
+    if plan.is_typed:  # the first screen has no line to spare
+        yield outliers.sentence(plan.primary)
     if plan.primary.has_parts != "FALSE":
         yield parts.sentence(plan, plan.primary)
     if not plan.is_typed:
@@ -50,10 +52,10 @@ def workings(sheet: Sheet, plan: Plan) -> None:
         ("That, and a year's gain", "outlook", f'TRIM(longer&" "&{_yearly(plan)})'),
         ("On the loss", "about_loss", _loss()),
     ):
-        _groups.text_cell(sheet, label, name, only_if("checks_pass", formula))
+        sheet.output(name, label, only_if("checks_pass", formula), None)
     for at in range(1, len(plan.segmentings) + 1):
         sentence = only_if("checks_pass", breakdowns.about_segments(plan, at))
-        _groups.text_cell(sheet, "On the segments", f"about_segments_{at}", sentence)
+        sheet.output(f"about_segments_{at}", "On the segments", sentence, None)
     for name, sentences in (("first", _first(plan)), ("further", _further(plan))):
         texts = [Formula(only_if("checks_pass", each)) for each in sentences]
         so_far = Formula(f'SUMPRODUCT(--(INDEX({name}_texts,1):[@{name}_texts]<>""))')
@@ -98,7 +100,6 @@ def _comparison() -> str:
         control_mean=in_words("control_mean", spread),
         kind='IF(is_relative,"a change","a difference")',
         uplift=phrases.effect("uplift", "uplift_low", "uplift_high"),
-        level=words.level(),
         interval=phrases.interval("uplift_low", "uplift_high"),
         prior='IF(uplift_prior="",""," after your prior on it")',
     )
@@ -129,14 +130,14 @@ def _loss() -> str:
     waiting = f'IF(has_doubts,"Were it not for the warning, the",{waiting})'
     return words.sentence(
         "{opening} expected loss from choosing {leader} {verb} {loss} of {basis}, {side} your threshold of "
-        "{threshold}%.",
+        "{threshold}.",
         opening=f'IF(verdict="hold",{waiting},{otherwise})',
         loss=f'IF(leader_loss<0.00001,"under "&{words.percent("0.00001", 3)},'
         f'{words.figure("100*leader_loss", "(100*leader_loss)")}&"%")',
         verb='IF(has_doubts,"would be","is")',
         basis='IF(is_relative,"the control\'s figure","one observation\'s SD")',
         side='IF(leader_loss<threshold,"below","above")',
-        threshold="ROUND(100*threshold,4)",
+        threshold=words.as_typed("threshold"),
     )
 
 

@@ -44,6 +44,4 @@ _METHOD = {
 
 
 def write(book: Book) -> None:
-    sheet = book.sheet("Method", "Method", "How the verdict is reached.", (120,))
-    sheet.prose(_METHOD)
-    sheet.prints = False
+    book.method("How the verdict is reached.", _METHOD).prints = False

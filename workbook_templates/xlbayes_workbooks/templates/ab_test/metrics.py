@@ -3,7 +3,7 @@
 from typing import get_args
 
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, rules, style
-from xlbayes_workbooks.templates._groups import Best, Outcome, cell
+from xlbayes_workbooks.templates._groups import Best, Outcome
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
 from xlbayes_workbooks.templates.ab_test import outliers, parts, phrases, typed
 from xlbayes_workbooks.templates.ab_test.phrases import (
@@ -14,7 +14,6 @@ from xlbayes_workbooks.templates.ab_test.phrases import (
     NO_DATA,
     UNCLEAR,
     WORSE,
-    shown,
     uplift_columns,
 )
 from xlbayes_workbooks.templates.ab_test.plan import ARM, Measure, Plan, only_if
@@ -33,11 +32,11 @@ def workings(sheet: Sheet, plan: Plan) -> None:
             sheet.heading(f"Metric {at}")
             formula = only_if(measure.is_used, plan.call(phrases.by_arm(measure), measure))
             sheet.table(plan.rows, Array(formula, uplift_columns(f"by_arm_{{}}_{at}"), headed=True))
-            cell(
-                sheet,
-                "A ratio makes sense",
+            sheet.output(
                 f"is_relative_{at}",
+                "A ratio makes sense",
                 phrases.is_ratio(sheet, f"by_arm_uplifts_{at}"),
+                style.GENERAL,
             )
         if measure.outlier:
             outliers.workings(sheet, plan, measure)
@@ -88,7 +87,7 @@ def write(book: Book, plan: Plan) -> None:
         "The other metrics, for every variant",
         "A guardrail is the change that a metric must not pass, such as -3%. It holds once the whole "
         "interval is on the safe side.",
-        plan.widened((30, 19, *[12.5] * 8) if plan.is_typed else (26, *[12.0] * 7, 3, 20, 18)),
+        plan.widened((30, 19, 12.5, 16, *[12.5] * 6) if plan.is_typed else (26, *[12.0] * 7, 3, 20, 18)),
     )
     low, high = INTERVAL_HEADINGS
     for measure in plan.measures[1:]:
@@ -116,19 +115,19 @@ def write(book: Book, plan: Plan) -> None:
             *(
                 typed.entries(measure)
                 if plan.is_typed
-                else [shown(None, plan.units.capitalize(), f"by_arm_units_{at}", style.WHOLE)]
+                else [Array.of(None, plan.units.capitalize(), f"by_arm_units_{at}", style.WHOLE)]
             ),
-            shown(f"means_{at}", "Estimate", levels),
-            shown(f"uplifts_{at}", "Change", f"by_arm_uplifts_{at}"),
-            shown(f"uplift_lows_{at}", low, f"by_arm_lows_{at}"),
-            shown(f"uplift_highs_{at}", high, f"by_arm_highs_{at}"),
-            shown(
+            Array.of(f"means_{at}", "Estimate", levels),
+            Array.of(f"uplifts_{at}", "Change", f"by_arm_uplifts_{at}"),
+            Array.of(f"uplift_lows_{at}", low, f"by_arm_lows_{at}"),
+            Array.of(f"uplift_highs_{at}", high, f"by_arm_highs_{at}"),
+            Array.of(
                 f"probs_beat_control_{at}",
                 "Chance it is better",
                 phrases.chance_better(f"by_arm_higher_{at}", f"best_{at}"),
                 style.CHANCE,
             ),
-            shown(f"shown_readings_{at}", "Reading", f"readings_{at}", style.GENERAL),
+            Array.of(f"shown_readings_{at}", "Reading", f"readings_{at}", style.GENERAL),
             heading_lines=2,
         )
         sheet.show_when([f"means_{at}"], f'outcome_{at}="yes/no"', "0.00%")

@@ -1,8 +1,8 @@
 """The workings for the primary metric: from its totals to distributions, and the figures read from those."""
 
 from xlbayes_workbooks.kit import Array, Column, Formula, Sheet, style
-from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import FAMILY, by_outcome, cell
+from xlbayes_workbooks.templates._groups import FAMILY, by_outcome
+from xlbayes_workbooks.templates._shared import interval_columns
 from xlbayes_workbooks.templates.ab_test.plan import ARM, Plan
 
 # The rows of AB_CHECKS.
@@ -53,9 +53,9 @@ def _arms(sheet: Sheet, plan: Plan) -> None:
         Column(
             "rival_scores", "Estimate, best highest", for_rivals('INDEX(means,[#])*IF(best="highest",1,-1)')
         ),
-        Array("EXPECTED_LOSS(compared,best)", [Column("shortfalls", "Expected loss, in its units")]),
-        Array("POSTERIOR_MEDIAN(gaps)", [Column("differences", "Difference")]),
-        Array("CREDIBLE_INTERVAL(gaps,level)", [Column("gap_lows", "Low"), Column("gap_highs", "High")]),
+        Array.of("shortfalls", "Expected loss, in its units", "EXPECTED_LOSS(compared,best)"),
+        Array.of("differences", "Difference", "POSTERIOR_MEDIAN(gaps)"),
+        interval_columns("gap_lows", "gap_highs", "gaps"),
     )
 
 
@@ -118,7 +118,7 @@ def _contenders(sheet: Sheet) -> None:
         ),
         ("The spread is known", "knows_spread", 'OR(outcome<>"counts",learned_spread)', text),
     ):
-        cell(sheet, label, name, formula, shown)
+        sheet.output(name, label, formula, shown)
 
 
 def _distributions(sheet: Sheet, plan: Plan) -> None:
@@ -137,7 +137,7 @@ def _distributions(sheet: Sheet, plan: Plan) -> None:
     sheet.heading("Distributions to chart")
     for list_name, members in lists.items():
         for label, name, formula in members:
-            _groups.text_cell(sheet, label, name, formula)
+            sheet.output(name, label, formula, None)
         sheet.book.join(list_name, members[0][1], members[-1][1])
     shrunk = 'IF(uplift_prior="",posteriors,AB_SHRINK(posteriors,control_row,uplift_prior))'
     base = "INDEX(compared,control_row)"
@@ -150,4 +150,4 @@ def _distributions(sheet: Sheet, plan: Plan) -> None:
         ("After the alternative", "other_posteriors", "POSTERIOR(other_prior_used,data)"),
     ):
         sheet.row += 1
-        sheet.table(plan.rows, ARM, Array(formula, [Column(name, heading, shown=None)]))
+        sheet.table(plan.rows, ARM, Array.of(name, heading, formula, None))

@@ -1,7 +1,6 @@
 """An amount such as revenue per user, split into conversion and order value."""
 
 from xlbayes_workbooks.kit import Array, Sheet, style, words
-from xlbayes_workbooks.templates._groups import cell
 from xlbayes_workbooks.templates.ab_test import phrases
 from xlbayes_workbooks.templates.ab_test.phrases import uplift_columns
 from xlbayes_workbooks.templates.ab_test.plan import Measure, Plan, only_if
@@ -15,12 +14,8 @@ def workings(sheet: Sheet, plan: Plan, measure: Measure) -> None:
     for row, part in enumerate(("conversion", "order_value"), 1):
         for key, end in (("uplifts", ""), ("lows", "_low"), ("highs", "_high")):
             name = measure.named(f"{part}_uplift{end}")
-            cell(
-                sheet,
-                name.replace("_", " ").capitalize(),
-                name,
-                f"INDEX(part_{key}_{at},{row})",
-                style.NUMBER,
+            sheet.output(
+                name, name.replace("_", " ").capitalize(), f"INDEX(part_{key}_{at},{row})", style.NUMBER
             )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from xlbayes_workbooks.kit import Array, Column, Formula, Sheet, style, words
+from xlbayes_workbooks.kit import Column, Formula, Sheet, style, words
 from xlbayes_workbooks.kit.charts import Axis
 from xlbayes_workbooks.templates.ab_test.plan import Measure
 
@@ -36,17 +36,12 @@ def with_interval(figures: Iterable[str], is_relative: str = "is_relative") -> s
 
 
 def limit(value: str) -> str:
-    return f'IF({value}>0,"+","")&ROUND(100*{value},4)&"%"'
+    return f'IF({value}>0,"+","")&{words.as_typed(value)}'
 
 
 def joined(pieces: Sequence[str], separator: str) -> str:
     """Those of the pieces that are not empty, each of which starts with the separator."""
     return f"MID({'&'.join(pieces)},{len(separator) + 1},2000)"
-
-
-def shown(name: str | None, heading: str, source: str, form: str | None = style.NUMBER) -> Array:
-    """A column of the workings, for a reader."""
-    return Array(source, [Column(name, heading, shown=form)])
 
 
 def uplift_columns(names: str, *more: str) -> list[Column]:

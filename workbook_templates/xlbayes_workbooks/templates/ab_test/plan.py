@@ -13,10 +13,11 @@ ARM = Column(None, "Arm", Formula('INDEX(names,[#])&""'), None)
 
 @dataclass(frozen=True)
 class Outlier:
-    """A unit or day that moves a result by itself. `table_1_rest` holds the totals without it."""
+    """A unit or day that moves a result by itself. In a report, `table_1_rest` has the totals without it."""
 
     description: str
-    arm_row: int
+    arm_row: int | str
+    exists: str = "TRUE"  # in the live template, all three are formulas
 
 
 @dataclass(frozen=True)
@@ -78,11 +79,6 @@ class Plan:
     @property
     def units(self) -> str:
         return plural(self.unit)
-
-    @property
-    def settled(self) -> Outcome | None:
-        """The kind of outcome, where it will not change: a chart's axis cannot follow a cell."""
-        return None if self.is_typed else self.primary.outcome
 
     def widened(self, widths: Sequence[float]) -> list[float]:
         longest = max(len(name or "") for name in (*self.names, *(each.name for each in self.measures)))

@@ -4,6 +4,7 @@ from xlbayes_workbooks.kit import Column, Formula, Sheet, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.kit.intervals import Intervals
+from xlbayes_workbooks.templates._shared import INTERVAL_TITLE
 from xlbayes_workbooks.templates.ab_test import phrases
 from xlbayes_workbooks.templates.ab_test.phrases import MAY_BREAK
 from xlbayes_workbooks.templates.ab_test.plan import Plan, only_if
@@ -65,7 +66,7 @@ def sentence(first: int, last: int) -> str:
     return f'"With "&rival&": "&{phrases.joined(pieces, "; ")}&"."'
 
 
-def write(sheet: Sheet, charts: ChartData, plan: Plan) -> None:
+def write(sheet: Sheet, plan: Plan) -> None:
     rows = len(plan.measures)
     control, rival, uplift, low, high, is_relative, is_share, limit = (
         f"INDEX(score_{key},[#])"
@@ -100,10 +101,10 @@ def write(sheet: Sheet, charts: ChartData, plan: Plan) -> None:
             style.GENERAL,
         ),
     )
-    sheet.put(top + 1, 6, Formula(words.level() + '&" interval"'), style.NAME_HEADING, style.GENERAL)
+    sheet.put(top + 1, 6, INTERVAL_TITLE, style.NAME_HEADING, style.GENERAL)
     phrases.colour_readings(sheet, "shown_readings")
     height = max(rows + 6, 9)
-    sheet.chart(_chart(charts, plan), "H:L", height, top=top)
+    sheet.chart(_chart(sheet.book.charts, plan), "H:L", height, top=top)
 
 
 def _chart(charts: ChartData, plan: Plan) -> Chart:
@@ -112,8 +113,8 @@ def _chart(charts: ChartData, plan: Plan) -> Chart:
     charts.table(rows, Column("relative_lows", "Low, of a ratio", Formula(low)))
     limits = "score_limits" if plan.guardrails else None
     intervals = Intervals(
-        "score_names", "score_uplifts", "relative_lows", "score_highs", rows, scale="100", limits=limits
+        "score_names", "score_uplifts", "relative_lows", "score_highs", rows, scale="100", beside=limits
     )
-    title = Formula(f'"Each change, with its "&{words.level()}&" interval"')
+    title = words.sentence("Each change, with its {level} interval")
     x = Axis("Change in %" + "; a diamond is a guardrail" * bool(limits), phrases.SIGNED_PLAIN)
     return charts.intervals("scorecard", title, x, intervals, reference="0")

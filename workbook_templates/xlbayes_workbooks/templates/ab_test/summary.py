@@ -2,7 +2,7 @@
 
 from xlbayes_workbooks.kit import Formula, Sheet, rules, style
 from xlbayes_workbooks.kit.charts import DENSITY, Chart
-from xlbayes_workbooks.kit.figures import ChartData, lower_end, upper_end
+from xlbayes_workbooks.kit.figures import ChartData, Curve, lower_end, upper_end
 from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import by_outcome
 from xlbayes_workbooks.templates._shared import level_input
@@ -14,32 +14,34 @@ WIDTHS = (32, 15, *[11.5] * 5, *[13] * 5)
 _SHIP_CHANCE = 0.99
 
 
-def write(sheet: Sheet, charts: ChartData, plan: Plan) -> None:
+def write(sheet: Sheet, plan: Plan) -> None:
     findings.write_first(sheet, plan)
     if plan.is_typed:
-        arms.to_type_over(sheet, charts, plan)
+        arms.to_type_over(sheet, plan)
     # A chart comes on the first screen: the scorecard's, or else the curves.
     if has_scorecard := len(plan.measures) > 1:
-        scorecard.write(sheet, charts, plan)
+        scorecard.write(sheet, plan)
         sheet.below_charts()
     if not plan.is_typed:
         arms.reported(sheet, plan)
-    if has_scorecard:
+    # The live template has room for many findings, whose empty lines would leave a gap above the settings.
+    if findings_first := has_scorecard and not plan.is_typed:
         findings.write_further(sheet, plan)
-    sheet.chart(_curves(charts, plan), "D:L", 13, top=sheet.row + 1)
+    sheet.chart(_curves(sheet.book.charts), "C:L", 13, top=sheet.row + 1)
     _settings(sheet, plan)
-    if not has_scorecard:
+    if not findings_first:
         sheet.below_charts()
         findings.write_further(sheet, plan)
 
 
-def _curves(charts: ChartData, plan: Plan) -> Chart:
+def _curves(charts: ChartData) -> Chart:
     control = 'control_name&IF(ISNUMBER(SEARCH("control",control_name)),""," (control)")'
-    looks: _groups.Looks = [(Formula(control), style.NAVY, "line"), (Formula("rival"), style.TEAL, "medium")]
-    curves = charts.curves("curve", "contenders", looks, (lower_end("contenders"), upper_end("contenders")))
-    series = [_groups.prior_curve(charts, "prior_used", curves), *curves]
-    title = by_outcome('measure&", as a share"', 'measure&", as a rate"', 'measure&", on average"')
-    axis = _groups.rate_axis(title, plan.settled)
+    looks: list[Curve] = [(Formula(control), style.NAVY, "line"), (Formula("rival"), style.TEAL, "medium")]
+    ends = lower_end("contenders"), upper_end("contenders")
+    curves = charts.curves("curve", "contenders", looks, ends, scale=_groups.RATE_SCALE)
+    series = [charts.prior_curve("curve", "prior_used", curves), *curves]
+    title = by_outcome("measure", 'measure&", as a rate"', 'measure&", on average"')
+    axis = _groups.rate_axis(title)
     return Chart("The control and its strongest rival", axis, DENSITY, series)
 
 
@@ -59,7 +61,9 @@ def _settings(sheet: Sheet, plan: Plan) -> None:
     sheet.input("uplift_prior", "Prior on the uplift (optional)", None, text)
     sheet.input("arm_prior", "Prior on each arm (optional)", None, text)
     default = by_outcome('"Beta(1, 1)"', '"Jeffreys"', '"Jeffreys"')
-    _groups.cell(sheet, "Prior in use on each arm", "prior_used", f'IF(arm_prior="",{default},arm_prior)')
+    sheet.output(
+        "prior_used", "Prior in use on each arm", f'IF(arm_prior="",{default},arm_prior)', style.GENERAL
+    )
     yearly = f"{plan.units.capitalize()} a year (optional)"
     sheet.input("yearly_units", yearly, None, rules.optional(rules.POSITIVE), style.WHOLE)
     sheet.input("worth", "Worth of one outcome (optional)", None, rules.optional(rules.NUMBER))

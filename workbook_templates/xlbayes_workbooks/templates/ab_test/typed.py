@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from xlbayes_workbooks.kit import Book, Column, Entry, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import by_outcome, cell
+from xlbayes_workbooks.templates._groups import by_outcome
+from xlbayes_workbooks.templates.ab_test.outliers import ON_DETAIL
 from xlbayes_workbooks.templates.ab_test.plan import MOST_ARMS, Measure, Plan, Segmenting
 
 SOURCE = (
@@ -29,7 +30,7 @@ PLAN = Plan(
     ("Current page", "Short form", "Free trial"),
     None,
     (
-        Measure(1, "sign-ups", "yes/no", has_parts="detail_has_parts"),
+        Measure(1, "sign-ups", "yes/no", has_parts="detail_has_parts", outlier=ON_DETAIL, searched="user"),
         Measure(2, "return visits", "yes/no", guardrail=-0.03, is_used="is_used_2"),
         Measure(3, "revenue per user", "averages", is_used="is_used_3"),
         Measure(4, None, "yes/no", is_used="is_used_4"),
@@ -51,7 +52,7 @@ def entries(measure: Measure) -> list[Entry]:
     sizes, values, sds = map(measure.named, ("sizes", "totals", "sds"))
     columns = (
         (sizes, _groups.SIZE_HEADING, _SIZES if totals else (), style.WHOLE, rules.NOT_NEGATIVE),
-        (values, _groups.VALUE_HEADING, totals, style.GENERAL, rules.NUMBER),
+        (values, _groups.VALUE_HEADING, totals, style.TYPED, rules.NUMBER),
         (sds, sd_heading, _SDS.get(measure.number, ()), style.GENERAL, rules.NOT_NEGATIVE),
     )
     return [
@@ -81,7 +82,9 @@ def detail(book: Book) -> None:
     top = sheet.row
     sheet.table(
         _DETAIL_ROWS,
-        Entry("detail_arms", "arm", [Formula(f"INDEX(names,{arm + 1})") for arm in arms], None),
+        Entry(
+            "detail_arms", "arm", [Formula(f"INDEX(names,{arm + 1})") for arm in arms], None, any_length=True
+        ),
         Entry("detail_days", "day", days, style.GENERAL),
         Entry("detail_segments", "segment", devices, None),
         Entry("detail_units", "units", units, style.GENERAL, rules.NOT_NEGATIVE),
@@ -124,17 +127,19 @@ def tables(book: Book) -> None:
     sheet = book.workings("Totals", "what was typed, as AB_TOTALS lays it out.", (44, *[14] * 3))
     sheet.row += 1
     untouched = f'AND(outcome="yes/no",SUM(sizes)={sum(_SIZES)},SUM(totals)={sum(_TOTALS[1])})'
-    cell(sheet, "Summary holds the example", "is_example", untouched)
-    cell(sheet, "Detail is used", "uses_detail", _is_used("detail_totals", _TOTALS[1]))
-    is_amount = 'outcome<>"yes/no",COUNT(detail_units,detail_sizes)=0,MIN(detail_totals)=0'
-    cell(sheet, "It has users, and some with nothing", "detail_has_parts", f"AND(uses_detail,{is_amount})")
+    sheet.output("is_example", "Summary holds the example", untouched, style.GENERAL)
+    sheet.output("uses_detail", "Detail is used", _is_used("detail_totals", _TOTALS[1]), style.GENERAL)
+    has_users = 'AND(uses_detail,outcome<>"yes/no",COUNT(detail_units,detail_sizes)=0)'
+    sheet.output("detail_has_users", "It has each user's amount", has_users, style.GENERAL)
+    has_parts = "AND(detail_has_users,MIN(detail_totals)=0)"
+    sheet.output("detail_has_parts", "Some users have nothing", has_parts, style.GENERAL)
     for measure in PLAN.measures:
         outcome = measure.named("outcome")
         size, total, sd = (f"INDEX({measure.named(each)},[#])" for each in ("sizes", "totals", "sds"))
         sheet.heading(f"Metric {measure.number}")
         if measure.number > 1:
             is_used = _is_used(measure.named("totals"), _TOTALS.get(measure.number, [-1]))
-            cell(sheet, "It is used", measure.is_used, is_used)
+            sheet.output(measure.is_used, "It is used", is_used, style.GENERAL)
         columns = {
             "arm": 'INDEX(names,[#])&""',
             "units": size,

@@ -1,7 +1,6 @@
 """The decision to ship, hold or stop, and the sentence that gives it."""
 
-from xlbayes_workbooks.kit import Column, Formula, Sheet, words
-from xlbayes_workbooks.templates._groups import cell
+from xlbayes_workbooks.kit import Column, Formula, Sheet, style, words
 from xlbayes_workbooks.templates.ab_test.phrases import BETTER, BREAKS, MAY_BREAK
 from xlbayes_workbooks.templates.ab_test.plan import Plan, only_if
 
@@ -97,7 +96,7 @@ def workings(sheet: Sheet, plan: Plan) -> None:
         ),
         ("Its worth", "yearly_worth", only_if("COUNT(yearly_gain,worth)=2", "yearly_gain*worth")),
     ):
-        cell(sheet, label, name, formula)
+        sheet.output(name, label, formula, style.GENERAL)
 
 
 def headline() -> str:
@@ -106,7 +105,7 @@ def headline() -> str:
 
     pieces = {
         "chance": words.chance("leader_prob_best"),
-        "needed": words.level("ship_chance"),
+        "needed": words.as_typed("ship_chance"),
         "all_hold": 'IF(COUNT(score_limits)>0,", and every guardrail holds","")',
         "though": f'IF(INDEX(readings_1,rival_row)={BETTER},"is better for "&measure&", but ","")',
         "broken": guardrail(BREAKS),

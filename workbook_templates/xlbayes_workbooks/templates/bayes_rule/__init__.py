@@ -1,7 +1,6 @@
 """Bayes' rule at its plainest: what a test result means, and a table of hypotheses."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates.bayes_rule import diagnostic, hypotheses
 
@@ -31,11 +30,10 @@ _METHOD = {
 
 
 def build() -> Book:
-    book, charts = Book("Bayes' rule"), ChartData()
-    diagnostic.write(book, charts)
-    hypotheses.write(book, charts)
-    book.sheet("Method", "Method", "Prior times likelihood.", (120,)).prose(_METHOD)
-    charts.write(book)
+    book = Book("Bayes' rule", for_more="BAYES_RULE itself")
+    diagnostic.write(book)
+    hypotheses.write(book)
+    book.method("Prior times likelihood.", _METHOD)
     return book
 
 

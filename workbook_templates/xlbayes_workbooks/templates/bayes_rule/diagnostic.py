@@ -10,18 +10,18 @@ _PURPOSE = (
 )
 _ACCURACY = rules.number("above 0%, and at most 100%", "AND(@>0,@<=1)")
 # A chance here can be tiny, and its size is the point.
-_SMALL_CHANCE = "[=0]0%;[<0.01]0.000##%;0.0#%"
+_SMALL_CHANCE = "[<0.0001]0.0#####%;[<0.01]0.000%;0.0#%"
 _CURVE_POINTS = 101
 
 
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Summary", "What does a test result mean?", _PURPOSE, (34, 16, 14, 14, 16, *[12.5] * 6)
     )
     sheet.findings(*_findings())
-    sheet.chart(_curves(charts), "F:K", 19, top=sheet.row + 1)
+    sheet.chart(_curves(book.charts), "F:K", 19, top=sheet.row + 1)
     _inputs(sheet)
-    _rule(charts)
+    _rule(book.charts)
     _results(sheet)
     _frequencies(sheet)
     book.assumption(
@@ -75,7 +75,7 @@ def _rule(charts: ChartData) -> None:
         charts.table(
             2,
             pair(f"if_{result}", f"Chance of a {result}", *shares),
-            Array(f"BAYES_RULE(before,if_{result})", [Column(f"given_{result}", "Posterior")]),
+            Array.of(f"given_{result}", "Posterior", f"BAYES_RULE(before,if_{result})"),
             Column(f"doubt_{result}", "That chance, in the study", list(map(Formula, doubts)), style.UNSEEN),
         )
 
@@ -180,7 +180,7 @@ def _chance(value: str) -> str:
 def _findings() -> list[str]:
     def interval(result: str) -> str:
         ends = {end: _chance(f"after_{result}_{end}") for end in ("low", "high")}
-        text = words.sentence(" ({level} interval {low} to {high})", level=words.level(), **ends)
+        text = words.sentence(" ({level} interval {low} to {high})", **ends)
         return f'IF(COUNT(after_{result}_low)=1,{text},"")'
 
     positive, negative = (

@@ -2,7 +2,6 @@
 
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Field, Formula, Intervals, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis
-from xlbayes_workbooks.kit.figures import ChartData
 
 _ROWS = 12
 _PURPOSE = (
@@ -14,7 +13,7 @@ _EVIDENCE = (("It cracked", (0.02, 0.05, 0.2)), ("It is rusty", (0.1, 0.3, 0.25)
 _PIECES = range(1, len(_EVIDENCE) + 1)
 
 
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Hypotheses",
         "Which hypothesis does the evidence favour?",
@@ -42,7 +41,7 @@ def write(book: Book, charts: ChartData) -> None:
     )
     for at in _PIECES:
         book.join(f"evidence_to_{at}", "likelihoods_1", f"likelihoods_{at}")
-    charts.table(
+    book.charts.table(
         _ROWS,
         Column(
             "hypothesis_names",
@@ -50,12 +49,10 @@ def write(book: Book, charts: ChartData) -> None:
             Formula('IF(LEN(INDEX(hypotheses,[#]))=0,"Hypothesis "&[#],INDEX(hypotheses,[#])&"")'),
             None,
         ),
-        Array(
-            f'IF(COUNTA(priors,{_ALL})=0,"",BAYES_RULE(priors,{_ALL}))', [Column("posteriors", "Posterior")]
-        ),
+        Array.of("posteriors", "Posterior", f'IF(COUNTA(priors,{_ALL})=0,"",BAYES_RULE(priors,{_ALL}))'),
         Column("bar_starts", "From", [0] * _ROWS),
     )
-    charts.table(
+    book.charts.table(
         1,
         Column(
             "best_row",
@@ -74,7 +71,7 @@ def write(book: Book, charts: ChartData) -> None:
     ):
         bars = Intervals("hypothesis_names", column, "bar_starts", column, _ROWS, colour, "blocks")
         sheet.chart(
-            charts.intervals(chart, title, Axis("Probability", "0%", 0, 1, step=0.2), bars), place, 14
+            book.charts.intervals(chart, title, Axis("Probability", "0%", 0, 1, step=0.2), bars), place, 14
         )
     why = words.sentence("On Hypotheses: {why}", why=f'BAYES_WHY_ERROR("BAYES_RULE",priors,{_ALL})')
     book.check("The hypotheses can be weighed", "ISNUMBER(SUM(posteriors))", why)
@@ -89,9 +86,11 @@ def _after(piece: int) -> Array:
     heading = (
         f'IF(COUNT(likelihoods_{piece})=0,"","After: "&IF(evidence_{piece}="",{piece},evidence_{piece}))'
     )
-    return Array(
+    return Array.of(
+        f"after_evidence_{piece}",
+        Formula(heading),
         f'IF(COUNT(likelihoods_{piece})=0,"",BAYES_RULE(priors,evidence_to_{piece}))',
-        [Column(f"after_evidence_{piece}", Formula(heading), shown=style.CHANCE)],
+        style.CHANCE,
     )
 
 

@@ -1,7 +1,6 @@
 """Two rates from counts: the Gamma-Poisson model, shown on children per woman."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates.birth_rates import analysis, data, priors, summary, workings
 from xlbayes_workbooks.templates.birth_rates.data import Group
@@ -17,21 +16,20 @@ _EXAMPLE_SOURCE = (
 
 def build(groups: tuple[Group, Group] | None = None, unit: tuple[str, str] = ("children", "woman")) -> Book:
     """The template, or with `groups` a report, which has no sheet for rows."""
-    book, charts = Book("Comparing two rates"), ChartData()
+    book = Book("Comparing two rates")
     purpose = "Each group's counts, reduced to its totals." if groups else _EXAMPLE_SOURCE
-    summary.write(book, charts, groups or _EXAMPLE, " per ".join(unit), purpose, takes_rows=groups is None)
-    analysis.comparison(book, charts)
+    summary.write(book, groups or _EXAMPLE, " per ".join(unit), purpose, takes_rows=groups is None)
+    analysis.comparison(book)
     scale = data.prior_scale(groups or _EXAMPLE)
-    priors.write(book, charts, scale)
-    analysis.samples(book, charts)
-    analysis.predictions(book, charts, max(1, scale))  # one unit of a rare rate would show only zeros
+    priors.write(book, scale)
+    analysis.samples(book)
+    analysis.predictions(book, max(1, scale))  # one unit of a rare rate would show only zeros
     if groups is None:
         data.rows_sheet(book)
     data.assumptions(book, takes_rows=groups is None)
-    workings.method(book)
+    book.method("Poisson counts with a Gamma prior.", workings.METHOD)
     workings.model(book, groups)
     workings.draws(book)
-    charts.write(book)
     return book
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from xlbayes_workbooks.kit import Book, Field, Formula, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, PROBABILITY, Axis, Chart, Mark, Series
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import (
     DRAWS,
     INTERVAL_HEADINGS,
@@ -28,7 +27,7 @@ from xlbayes_workbooks.templates.birth_rates.summary import (
 _COLOURS = {1: style.NAVY, 2: style.TEAL}
 
 
-def comparison(book: Book, charts: ChartData) -> None:
+def comparison(book: Book) -> None:
     sheet = book.sheet(
         "Comparison", "How different are they?", "The first group's rate, set against the second's.", WIDTHS
     )
@@ -36,7 +35,6 @@ def comparison(book: Book, charts: ChartData) -> None:
         words.sentence(
             "The rate for {name_1} is about {median} times that for {name_2} ({level} interval {low} to "
             "{high}).",
-            level=words.level(),
             **{
                 end: words.figure(f"ratio_{end}", "MIN(ratio_low,(ratio_high-ratio_low)/4)")
                 for end in ("median", "low", "high")
@@ -50,8 +48,8 @@ def comparison(book: Book, charts: ChartData) -> None:
         ),
     )
     series = [
-        charts.histogram("draws_difference", "Sampled", style.PLUM),
-        *charts.curves("difference_curve", "difference", [("Exact", style.PLUM, "line")]),
+        book.charts.histogram("draws_difference", "Sampled", style.PLUM),
+        *book.charts.curves("difference_curve", "difference", [("Exact", style.PLUM, "line")]),
     ]
     axis = Axis(words.sentence("{gap}, in {unit}", gap=GAP))
     sheet.chart(
@@ -122,7 +120,7 @@ def comparison(book: Book, charts: ChartData) -> None:
     )
 
 
-def samples(book: Book, charts: ChartData) -> None:
+def samples(book: Book) -> None:
     sheet = book.sheet(
         "Samples",
         "The same answers by sampling",
@@ -151,8 +149,8 @@ def samples(book: Book, charts: ChartData) -> None:
         name: str, label: Formula | str, distribution: str, colour: str, mark: Mark
     ) -> list[Series]:
         label = words.expression(label)
-        outline = charts.histogram(name, Formula(f'{label}&", sampled"'), colour)
-        exact = charts.curves(f"{name}_curve", distribution, [(Formula(label), colour, mark)])
+        outline = book.charts.histogram(name, Formula(f'{label}&", sampled"'), colour)
+        exact = book.charts.curves(f"{name}_curve", distribution, [(Formula(label), colour, mark)])
         return [replace(outline, in_legend=False), *exact]
 
     first = both_ways("draws_1", NAMES[0], "posterior_1", style.NAVY, "line")
@@ -177,7 +175,7 @@ def samples(book: Book, charts: ChartData) -> None:
     sheet.chart(Chart(named(1, "after each prior"), RATE, DENSITY, first + other), "F:K", 15)
 
 
-def predictions(book: Book, charts: ChartData, exposure: float) -> None:
+def predictions(book: Book, exposure: float) -> None:
     sheet = book.sheet(
         "Predictions",
         "What the next count will be",
@@ -225,7 +223,7 @@ def predictions(book: Book, charts: ChartData, exposure: float) -> None:
     )
     sheet.fields("Chance of higher count", None, *higher, column=8)
     sheet.row = bottom + 1
-    bins = charts.count_bins("next", "predictives")
+    bins = book.charts.count_bins("next", "predictives")
     exact = [
         bins.exact(f"next_chances_{group}", f"predictive_{group}", NAMES[group - 1], _COLOURS[group])
         for group in BOTH

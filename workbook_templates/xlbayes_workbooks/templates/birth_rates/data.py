@@ -46,7 +46,14 @@ def rows_sheet(book: Book) -> None:
     sheet.row += 1
     top = sheet.row
     entries = [
-        Entry(f"row_{name}_{group}", Formula(f'name_{group}&": {heading}"'), (), style.GENERAL, rule)
+        Entry(
+            f"row_{name}_{group}",
+            Formula(f'name_{group}&": {heading}"'),
+            (),
+            style.GENERAL,
+            rule,
+            any_length=True,
+        )
         for group in BOTH
         for name, heading, rule in (
             ("counts", "count", rules.COUNT),

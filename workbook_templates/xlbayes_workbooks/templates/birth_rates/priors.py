@@ -2,7 +2,7 @@
 
 from xlbayes_workbooks.kit import Book, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Chart
-from xlbayes_workbooks.kit.figures import FOUR_LOOKS, ChartData, Curve
+from xlbayes_workbooks.kit.figures import FOUR_LOOKS, Curve
 from xlbayes_workbooks.templates._shared import SHIFT_THAT_MATTERS
 from xlbayes_workbooks.templates.birth_rates.data import BOTH, pair
 from xlbayes_workbooks.templates.birth_rates.summary import NAMES, RATE, WIDTHS, named
@@ -10,7 +10,7 @@ from xlbayes_workbooks.templates.birth_rates.summary import NAMES, RATE, WIDTHS,
 _EXAMPLE_PRIORS = ((3, 1), (2, 1), (1, 1), (1, 3))
 
 
-def write(book: Book, charts: ChartData, scale: float) -> None:
+def write(book: Book, scale: float) -> None:
     sheet = book.sheet(
         "Priors",
         "What the prior says, and whether it matters",
@@ -24,12 +24,12 @@ def write(book: Book, charts: ChartData, scale: float) -> None:
         (named(1, "alternative"), style.NAVY, "dashed"),
         (named(2, "alternative"), style.TEAL, "dotted"),
     ]
-    series = charts.curves("sensitivity", "four_posteriors", looks)
+    series = book.charts.curves("sensitivity", "four_posteriors", looks)
     sheet.chart(Chart("The two rates, after each prior", RATE, DENSITY, series), "D:K", 17, top=sheet.row + 1)
     _alternative(sheet, scale)
     _pull(sheet)
     sheet.below_charts()
-    _to_try(sheet, charts, scale)
+    _to_try(sheet, scale)
 
 
 def _why() -> list[str]:
@@ -118,12 +118,12 @@ def _pull(sheet: Sheet) -> None:
     )
 
 
-def _to_try(sheet: Sheet, charts: ChartData, scale: float) -> None:
+def _to_try(sheet: Sheet, scale: float) -> None:
     looks: list[Curve] = [
-        (Formula(words.sentence(f"{{example_shape_{at}}} in {{example_rate_{at}}}")), colour, mark)
+        (words.sentence(f"{{example_shape_{at}}} in {{example_rate_{at}}}"), colour, mark)
         for at, (colour, mark) in enumerate(FOUR_LOOKS, 1)
     ]
-    series = charts.curves("gallery", "example_priors", looks, ("0", "gallery_high"))
+    series = sheet.book.charts.curves("gallery", "example_priors", looks, ("0", "gallery_high"))
     sheet.chart(
         Chart("Four priors: imagined events in imagined exposure", RATE, DENSITY, series),
         "D:K",
@@ -134,9 +134,7 @@ def _to_try(sheet: Sheet, charts: ChartData, scale: float) -> None:
     sheet.headings("Mean = shape / rate", "Shape", "Rate")
     for at, (shape, rate) in enumerate(_EXAMPLE_PRIORS, 1):
         sheet.fields(
-            Formula(
-                words.sentence("Mean {mean}", mean=words.figure(f"example_shape_{at}/example_rate_{at}"))
-            ),
+            words.sentence("Mean {mean}", mean=words.figure(f"example_shape_{at}/example_rate_{at}")),
             Field(f"example_shape_{at}", shape, rule=rules.POSITIVE),
             Field(f"example_rate_{at}", rate * scale, rule=rules.POSITIVE),
         )

@@ -2,7 +2,7 @@
 
 from xlbayes_workbooks.kit import Book, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart
-from xlbayes_workbooks.kit.figures import ChartData, Curve
+from xlbayes_workbooks.kit.figures import Curve
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, interval, level_input, short
 from xlbayes_workbooks.templates.birth_rates.data import BOTH, Group, pair, prior_scale
 
@@ -17,9 +17,7 @@ def named(group: int, ending: str) -> Formula:
     return Formula(f'name_{group}&", {ending}"')
 
 
-def write(
-    book: Book, charts: ChartData, groups: tuple[Group, Group], unit: str, purpose: str, takes_rows: bool
-) -> None:
+def write(book: Book, groups: tuple[Group, Group], unit: str, purpose: str, takes_rows: bool) -> None:
     sheet = book.sheet("Summary", "Comparing two rates", purpose, WIDTHS)
     sheet.findings(*_findings())
     looks: list[Curve] = [
@@ -27,7 +25,7 @@ def write(
         (NAMES[0], style.NAVY, "line"),
         (NAMES[1], style.TEAL, "medium"),
     ]
-    curves = charts.curves("curve", "prior_and_posteriors", looks, ("chart_low", "chart_high"))
+    curves = book.charts.curves("curve", "prior_and_posteriors", looks, ("chart_low", "chart_high"))
     sheet.chart(
         Chart("Where each rate lies, before and after the data", RATE, DENSITY, curves),
         "D:K",
@@ -121,7 +119,6 @@ def _findings() -> list[str]:
             "{events} / {size} = {observed}.",
             observed=words.figure(f"observed_{group}", f"sd_{group}"),
             name=f"name_{group}",
-            level=words.level(),
             events=words.whole(f"events_used_{group}"),
             size=words.amount(f"exposure_used_{group}"),
             **_range_of(f"{{}}_{group}", f"sd_{group}"),
@@ -135,7 +132,6 @@ def _findings() -> list[str]:
     )
     difference = words.sentence(
         "The difference is {mean} ({level} interval {low} to {high}). {evidence}",
-        level=words.level(),
         evidence=if_prior_is_in_scale(evidence),
         **_range_of("difference_{}", "difference_sd"),
     )

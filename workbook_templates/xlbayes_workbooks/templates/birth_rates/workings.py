@@ -6,7 +6,7 @@ from xlbayes_workbooks.templates._shared import DRAWS, check_computed, draws_she
 from xlbayes_workbooks.templates.birth_rates.data import BOTH, SUITED, Group, pair, reduce
 from xlbayes_workbooks.templates.birth_rates.summary import GAP, NAMES, named
 
-_METHOD = {
+METHOD = {
     "The model": (
         "Within a group, we know nothing that sets one member apart from another, so their order cannot "
         "matter: they are exchangeable. Each count is then taken to be Poisson, with the group's rate times "
@@ -39,10 +39,6 @@ _METHOD = {
         "events and exposure are discounted by that factor, and a new member gets a rate of their own."
     ),
 }
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "Poisson counts with a Gamma prior.", (120,)).prose(_METHOD)
 
 
 def _updated(prior: str, inputs: str) -> str:
@@ -168,19 +164,18 @@ def _checks(book: Book) -> None:
 def draws(book: Book) -> None:
     columns = [Column(name, label) for name, (label, _) in _SAMPLED.items()]
     counts = (
-        Array(
+        Array.of(
+            f"draws_next_{group}",
+            Formula(f'name_{group}&", next count"'),
             f'POSTERIOR_QUANTILE(POSTERIOR_PREDICTIVE(draws_member_{group},"poisson",next_exposure),draws_luck_{group})',
-            [Column(f"draws_next_{group}", Formula(f'name_{group}&", next count"'), shown=style.WHOLE)],
+            style.WHOLE,
         )
         for group in BOTH
     )
     draws_sheet(
         book,
         Array(f"POSTERIOR_SAMPLE(sampled,{DRAWS},seed)", columns),
-        Array("draws_1-draws_2", [Column("draws_difference", GAP)]),
+        Array.of("draws_difference", GAP, "draws_1-draws_2"),
         *counts,
-        Array(
-            "draws_next_1-draws_next_2",
-            [Column("draws_next_gap", "First count minus second", shown=style.WHOLE)],
-        ),
+        Array.of("draws_next_gap", "First count minus second", "draws_next_1-draws_next_2", style.WHOLE),
     )

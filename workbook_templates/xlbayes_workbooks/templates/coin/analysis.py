@@ -2,7 +2,6 @@
 
 from xlbayes_workbooks.kit import Book, Column, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import (
     DRAWS,
     SAMPLED_HEADINGS,
@@ -20,7 +19,7 @@ _RIVALS = (
 )
 
 
-def samples(book: Book, charts: ChartData) -> None:
+def samples(book: Book) -> None:
     sheet = book.sheet(
         "Samples",
         "Sampling, and predicting the next tosses",
@@ -35,7 +34,6 @@ def samples(book: Book, charts: ChartData) -> None:
             high=words.whole("next_exact_high"),
             mean=words.figure("next_exact_mean", "SQRT(next_exact_variance)"),
             count=words.whole("next_tosses"),
-            level=words.level(),
         )
     )
     sheet.row += 1
@@ -56,12 +54,12 @@ def samples(book: Book, charts: ChartData) -> None:
     exact_beside_sampled(sheet, "next", coming, "predictive", "draws_next", style.WHOLE)
     sheet.row += 1
     series = [
-        charts.histogram("draws_chance", "Sampled", style.NAVY),
-        *charts.curves("exact_curve", "posterior_distribution", [("Exact", style.NAVY, "line")]),
+        book.charts.histogram("draws_chance", "Sampled", style.NAVY),
+        *book.charts.curves("exact_curve", "posterior_distribution", [("Exact", style.NAVY, "line")]),
     ]
     sheet.chart(Chart("The posterior", axes.FREE, DENSITY, series), "A:E")
     sheet.chart(
-        charts.counts(
+        book.charts.counts(
             "draws_next",
             "predictive",
             "The prediction: a beta-binomial",
@@ -73,7 +71,7 @@ def samples(book: Book, charts: ChartData) -> None:
     )
 
 
-def models(book: Book, charts: ChartData) -> None:
+def models(book: Book) -> None:
     sheet = book.sheet(
         "Models",
         "Which model do the data support?",
@@ -91,7 +89,7 @@ def models(book: Book, charts: ChartData) -> None:
         )
     )
     _five_models(sheet)
-    charts.table(
+    book.charts.table(
         len(_RIVALS) + 1,
         Column("bias_before", "Before the data", Formula("INDEX(bias_priors,[#])")),
         Column("bias_after", "After", Formula("INDEX(bias_chances,[#])")),

@@ -19,7 +19,7 @@ ZOOMED = Axis(CHANCE_OF, every=_POINTS_TO_A_TICK, sparse=True)
 LABELS = "zoom_labels"
 
 
-def zoom(sheet: Sheet, charts: ChartData) -> None:
+def zoom(sheet: Sheet) -> None:
     """Choose round ends that take in the likelihood and all the posteriors."""
     for end, bound, find in (("low", "MIN", lower_end), ("high", "MAX", upper_end)):
         formula = f"{bound}({find('two_curves')},{find('other_posteriors')})"
@@ -33,7 +33,7 @@ def zoom(sheet: Sheet, charts: ChartData) -> None:
     )
     step = f"zoom_tick/{_POINTS_TO_A_TICK}"
     label = 'FIXED(100*[@zoom_even],MAX(0,-INT(LOG10(100*zoom_tick)+0.01)))&"%"'
-    charts.table(
+    sheet.book.charts.table(
         _POINTS,
         Column("zoom_even", "Chance", Formula(f"zoom_start+([#]-1)*{step}")),
         # A density with a shape below 1 is infinite at that end.

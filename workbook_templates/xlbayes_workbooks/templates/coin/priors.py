@@ -5,7 +5,7 @@ from itertools import product
 from xlbayes_workbooks.kit import Array, Book, Column, Formula, Intervals, Sheet, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import FOUR_LOOKS, ChartData
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
+from xlbayes_workbooks.templates._shared import interval_columns
 from xlbayes_workbooks.templates.coin import axes
 from xlbayes_workbooks.templates.coin.axes import PROPORTION, WHOLE_RANGE
 
@@ -17,7 +17,7 @@ _WIDTHS = [13.4] * 12
 _THIRDS = ("A:D", "E:H", "I:L")
 
 
-def nine(book: Book, charts: ChartData) -> None:
+def nine(book: Book) -> None:
     sheet = book.sheet(
         "Priors",
         "Priors, and whether they matter",
@@ -26,20 +26,17 @@ def nine(book: Book, charts: ChartData) -> None:
         _WIDTHS,
     )
     rows = Intervals("other_priors", "other_means", "other_lows", "other_highs", len(_TRIED))
-    title = words.sentence("The mean and {level} interval after each prior", level=words.level())
-    sheet.chart(charts.intervals("nine", title, axes.FREE, rows), "H:L", 12, top=sheet.row + 1)
+    title = words.sentence("The mean and {level} interval after each prior")
+    sheet.chart(book.charts.intervals("nine", title, axes.FREE, rows), "H:L", 12, top=sheet.row + 1)
     sheet.heading("The same data under nine priors", 7)
     labels = [f"Beta({alpha}, {beta})" for alpha, beta in _TRIED]
-    ends = zip(("other_lows", "other_highs"), INTERVAL_HEADINGS, strict=True)
     sheet.table(
         len(_TRIED),
         Column("other_priors", "Prior", labels, None),
-        Array("POSTERIOR_MODE(other_posteriors)", [Column("other_modes", "MAP", shown=PROPORTION)]),
-        Array("POSTERIOR_MEAN(other_posteriors)", [Column("other_means", "Mean", shown=PROPORTION)]),
-        Array(
-            "CREDIBLE_INTERVAL(other_posteriors,level)", [Column(*each, shown=PROPORTION) for each in ends]
-        ),
-        Array("BAYES_FACTOR(other_priors,fair,data,TRUE)", [Column("other_log_factors", "Log Bayes factor")]),
+        Array.of("other_modes", "Peak (MAP)", "POSTERIOR_MODE(other_posteriors)", PROPORTION),
+        Array.of("other_means", "Mean", "POSTERIOR_MEAN(other_posteriors)", PROPORTION),
+        interval_columns("other_lows", "other_highs", "other_posteriors", PROPORTION),
+        Array.of("other_log_factors", "Log Bayes\nfactor", "BAYES_FACTOR(other_priors,fair,data,TRUE)"),
         Column(
             None,
             "Which favours",
@@ -49,12 +46,12 @@ def nine(book: Book, charts: ChartData) -> None:
     )
     sheet.below_charts()
     sheet.heading("Each prior (dashed) and its posterior (solid)")
-    charts.table(
+    book.charts.table(
         len(_TRIED),
-        Array("POSTERIOR(other_priors,data)", [Column("other_posteriors", "Posterior", shown=None)]),
+        Array.of("other_posteriors", "Posterior", "POSTERIOR(other_priors,data)", None),
     )
-    priors = axes.densities(charts, "nine_priors", "TRANSPOSE(other_priors)", labels)
-    posteriors = axes.densities(charts, "nine_posteriors", "TRANSPOSE(other_posteriors)", labels)
+    priors = axes.densities(book.charts, "nine_priors", "TRANSPOSE(other_priors)", labels)
+    posteriors = axes.densities(book.charts, "nine_posteriors", "TRANSPOSE(other_posteriors)", labels)
     for at, (label, prior, posterior) in enumerate(zip(labels, priors, posteriors, strict=True)):
         if at % 3 == 0:
             sheet.below_charts()
@@ -68,7 +65,7 @@ def nine(book: Book, charts: ChartData) -> None:
         )
 
 
-def shapes(book: Book, charts: ChartData) -> None:
+def shapes(book: Book) -> None:
     sheet = book.sheet(
         "Shapes",
         "A gallery of Beta priors, and one toss",
@@ -76,13 +73,13 @@ def shapes(book: Book, charts: ChartData) -> None:
         _WIDTHS,
     )
     sheet.row += 1
-    _gallery(sheet, charts)
-    sheet.chart(_bernoulli(charts), _THIRDS[-1], 15)
+    _gallery(sheet)
+    sheet.chart(_bernoulli(book.charts), _THIRDS[-1], 15)
 
 
 def _bernoulli(charts: ChartData) -> Chart:
     mass = (
-        Array(f'POSTERIOR_PDF(PRIOR("Bernoulli",coin_chances),{outcome})', [Column(f"mass_{outcome}", side)])
+        Array.of(f"mass_{outcome}", side, f'POSTERIOR_PDF(PRIOR("Bernoulli",coin_chances),{outcome})')
         for outcome, side in ((0, "Tails (0)"), (1, "Heads (1)"))
     )
     charts.table(
@@ -103,7 +100,7 @@ def _bernoulli(charts: ChartData) -> Chart:
     )
 
 
-def _gallery(sheet: Sheet, charts: ChartData) -> None:
+def _gallery(sheet: Sheet) -> None:
     looks = [*FOUR_LOOKS, (style.GREY, "line")]
     # Midpoints, since a density with a shape below 1 is infinite at that end.
     parts: list[Column | Array] = [
@@ -119,4 +116,4 @@ def _gallery(sheet: Sheet, charts: ChartData) -> None:
             sheet.row += 1
         chart = Chart(f"alpha {alpha}", WHOLE_RANGE, Axis(DENSITY.title, low=0, high=5, step=1), series)
         sheet.chart(chart, _THIRDS[at % 3], 15)
-    charts.table(_GALLERY_POINTS, *parts)
+    sheet.book.charts.table(_GALLERY_POINTS, *parts)

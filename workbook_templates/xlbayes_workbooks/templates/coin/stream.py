@@ -79,10 +79,8 @@ def path(book: Book) -> None:
     ]
     sheet.table(
         CAPACITY,
-        Array('POSTERIOR_PATH(prior_distribution,"coin",tosses)', [Column("path", "Posterior", shown=None)]),
+        Array.of("path", "Posterior", 'POSTERIOR_PATH(prior_distribution,"coin",tosses)', None),
         Array("POSTERIOR_PARAMS(path)", parameters),
-        Array("ROUND(path_alpha-prior_alpha,0)", [Column("path_heads", "Heads", shown=style.WHOLE)]),
-        Array(
-            "path_heads+ROUND(path_beta-prior_beta,0)", [Column("path_tosses", "Tosses", shown=style.WHOLE)]
-        ),
+        Array.of("path_heads", "Heads", "ROUND(path_alpha-prior_alpha,0)", style.WHOLE),
+        Array.of("path_tosses", "Tosses", "path_heads+ROUND(path_beta-prior_beta,0)", style.WHOLE),
     )

@@ -2,14 +2,13 @@
 
 from xlbayes_workbooks.kit import Book, Column, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, interval, level_input, short
 from xlbayes_workbooks.templates.coin import axes
 from xlbayes_workbooks.templates.coin.axes import PROPORTION
 
 # The count of tosses is read back from a posterior's 15 digits, which a larger prior would swamp.
 _PRIOR_COUNT = rules.number("above 0, up to a billion", "AND(@>0,@<=1000000000)")
-_FAIR = 'ROUND(100*fair,6)&"%"'
+_FAIR = words.as_typed("fair")
 
 
 def _proportion(value: str) -> str:
@@ -22,15 +21,13 @@ def _counted(count: str, plural: str) -> str:
     return f'{words.whole(count)}&IF({count}=1,""," "&{plural})'
 
 
-def write(
-    book: Book, charts: ChartData, totals: tuple[float, float] | None, names: tuple[str, str], purpose: str
-) -> None:
+def write(book: Book, totals: tuple[float, float] | None, names: tuple[str, str], purpose: str) -> None:
     sheet = book.sheet("Summary", "Is the coin fair?", purpose, (34, 12, 12, *[12] * 8))
     sheet.findings(*_findings(has_stream=totals is None))
     top = sheet.row + 1
     _inputs(sheet, totals, names)
     headings = ("Prior", "Likelihood", "Posterior")
-    prior, likelihood, posterior = axes.densities(charts, "curve", "TRANSPOSE(three_curves)", headings)
+    prior, likelihood, posterior = axes.densities(book.charts, "curve", "TRANSPOSE(three_curves)", headings)
     curves = [
         Series(axes.LABELS, likelihood, style.PALE_ORANGE, "band"),
         Series(axes.LABELS, prior, style.GREY, "dashed"),
@@ -38,7 +35,7 @@ def write(
     ]
     title = words.sentence("The chance of {outcome_name}, before and after the data")
     sheet.chart(Chart(title, axes.ZOOMED, DENSITY, curves, categories=True), "D:I", 17, top=top)
-    charts.table(2, *_sides())
+    book.charts.table(2, *_sides())
     bars = [Series("side", "side_count", style.TEAL, "bars")]
     count = Axis(words.capitalised("trials_name"), low=0)
     sheet.chart(Chart("The data", Axis(""), count, bars), "J:K", 17, top=top)
@@ -122,7 +119,6 @@ def _findings(has_stream: bool) -> list[str]:
         heads=_counted("heads", "outcome_name"),
         tosses=_counted("tosses_used", "trials_name"),
         mean=_proportion("mean"),
-        level=words.level(),
         low=_proportion("low"),
         high=_proportion("high"),
     )

@@ -6,7 +6,7 @@ from itertools import pairwise
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import FOUR_LOOKS, ChartData, Curve
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, short
+from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, INTERVAL_TITLE, interval_columns, short
 from xlbayes_workbooks.templates.coin.axes import PROPORTION, WHOLE_RANGE
 from xlbayes_workbooks.templates.coin.stream import heads_after
 
@@ -17,7 +17,7 @@ _BAND_STEPS = 100
 _THIRDS = ("A:C", "D:G", "H:K")
 
 
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Updating",
         "Learning one toss at a time",
@@ -26,13 +26,13 @@ def write(book: Book, charts: ChartData) -> None:
     )
     spread = "Totals have no order, so this sheet spreads the {outcome_name} evenly. Every order ends alike."
     sheet.says(f'IF(has_totals,{words.sentence(spread)},"These are the rows of Tosses, in their order.")')
-    _steps(sheet, charts)
+    _steps(sheet)
     sheet.heading("The whole way")
     sheet.row += 1
-    sheet.chart(_band(charts), "A:K", 15)
+    sheet.chart(_band(book.charts), "A:K", 15)
     sheet.below_charts()
-    sheet.chart(_snapshots(charts), "G:K", 16, top=sheet.row + 1)
-    _milestones(sheet, charts)
+    sheet.chart(_snapshots(book.charts), "G:K", 16, top=sheet.row + 1)
+    _milestones(sheet)
 
 
 def _posteriors(name: str, seen: str) -> list[Column | Array]:
@@ -40,9 +40,11 @@ def _posteriors(name: str, seen: str) -> list[Column | Array]:
     return [
         Column(f"{name}_tosses", "Tosses seen", Formula(seen), style.WHOLE),
         Column(f"{name}_heads", "Heads", Formula(heads_after(f"[@{name}_tosses]")), style.WHOLE),
-        Array(
+        Array.of(
+            f"{name}_posteriors",
+            "Posterior",
             f"BETA_POSTERIOR(prior_alpha,prior_beta,{name}_heads,{name}_tosses)",
-            [Column(f"{name}_posteriors", "Posterior", shown=None)],
+            None,
         ),
     ]
 
@@ -52,17 +54,13 @@ def _label(heads: str, tosses: str) -> Formula:
 
 
 def _summary(name: str) -> list[Array]:
-    ends = [
-        Column(f"{name}_{end}", heading, shown=PROPORTION)
-        for end, heading in zip(("low", "high"), INTERVAL_HEADINGS, strict=True)
-    ]
     return [
-        Array(f"POSTERIOR_MEAN({name}_posteriors)", [Column(f"{name}_mean", "Mean", shown=PROPORTION)]),
-        Array(f"CREDIBLE_INTERVAL({name}_posteriors,level)", ends),
+        Array.of(f"{name}_mean", "Mean", f"POSTERIOR_MEAN({name}_posteriors)", PROPORTION),
+        interval_columns(f"{name}_low", f"{name}_high", f"{name}_posteriors", PROPORTION),
     ]
 
 
-def _steps(sheet: Sheet, charts: ChartData) -> None:
+def _steps(sheet: Sheet) -> None:
     sheet.heading("Step by step: before each toss (dashed) and after it (solid)")
     sheet.fields("Start at toss", Field("first_step", 1, style.WHOLE, rules.whole(1)))
     is_new = "INDEX(step_tosses,MAX(1,[#]-1))<[@step_tosses]"
@@ -73,13 +71,13 @@ def _steps(sheet: Sheet, charts: ChartData) -> None:
         side=f"INDEX(side,IF({is_head},1,2))",
         posterior=_label("[@step_heads]", "[@step_tosses]"),
     )
-    charts.table(
+    sheet.book.charts.table(
         _STEPS_DRAWN + 1,
         *_posteriors("step", "MIN(first_step+[#]-2,tosses_given)"),
         Column("step_titles", "Title", Formula(f'IF({is_new},{title},"No more data")'), None),
     )
     looks: list[Curve] = [(f"Step {at}", style.NAVY, "line") for at in range(_STEPS_DRAWN + 1)]
-    curves = charts.curves("step_curve", "step_posteriors", looks, ("0", "1"))
+    curves = sheet.book.charts.curves("step_curve", "step_posteriors", looks, ("0", "1"))
     for at, (before, after) in enumerate(pairwise(curves)):
         if at % 3 == 0:
             sheet.below_charts()
@@ -94,13 +92,12 @@ def _steps(sheet: Sheet, charts: ChartData) -> None:
 def _band(charts: ChartData) -> Chart:
     is_a_toss = f"OR(tosses_used>=10,MOD(([#]-1)*tosses_used,{_BAND_STEPS})=0)"
     label = f'IF(AND(MOD([#],10)=1,{is_a_toss}),{words.whole("[@band_tosses]")}," ")'
-    interval = words.sentence("{level} interval", level=words.level())
     charts.table(
         _BAND_STEPS + 1,
         *_posteriors("band", f"ROUND(([#]-1)*tosses_used/{_BAND_STEPS},0)"),
         Column("band_labels", "Label", Formula(label), style.GENERAL),
         *_summary("band"),
-        Column("band_width", interval, Formula("[@band_high]-[@band_low]"), PROPORTION),
+        Column("band_width", INTERVAL_TITLE, Formula("[@band_high]-[@band_low]"), PROPORTION),
         Column("band_fair", "Fair", Formula("fair"), PROPORTION),
     )
     series = [
@@ -125,9 +122,9 @@ def _snapshots(charts: ChartData) -> Chart:
     return Chart("The posterior narrows", WHOLE_RANGE, DENSITY, curves)
 
 
-def _milestones(sheet: Sheet, charts: ChartData) -> None:
+def _milestones(sheet: Sheet) -> None:
     sheet.heading("Along the way", 6)
-    charts.table(
+    sheet.book.charts.table(
         len(_MILESTONES),
         *_posteriors("reached", "MIN(INDEX(milestone_tosses,[#]),tosses_given)"),
         *_summary("reached"),

@@ -1,12 +1,11 @@
 """The method in words, the distributions, and the draws."""
 
 from xlbayes_workbooks.kit import Array, Book, Column, style
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import DRAWS, check_computed, draws_sheet, model_sheet
 from xlbayes_workbooks.templates.coin import axes
 from xlbayes_workbooks.templates.coin.stream import FEWEST_TO_TEST, heads_after
 
-_METHOD = {
+METHOD = {
     "The model": (
         "Every toss is taken to have the same chance of heads, p, whatever came before. The likelihood of a "
         "run of tosses is then p^heads * (1 - p)^tails, so only the two totals matter. It says how well "
@@ -38,11 +37,7 @@ _METHOD = {
 }
 
 
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "Bernoulli trials with a Beta prior.", (120,)).prose(_METHOD)
-
-
-def model(book: Book, charts: ChartData, has_stream: bool) -> None:
+def model(book: Book, has_stream: bool) -> None:
     sheet = model_sheet(book, (40, 70))
     sheet.heading("The data, reduced")
     if has_stream:
@@ -76,7 +71,7 @@ def model(book: Book, charts: ChartData, has_stream: bool) -> None:
     book.join("two_curves", "likelihood", "posterior_distribution")
 
     sheet.heading("For the charts")
-    axes.zoom(sheet, charts)
+    axes.zoom(sheet)
     sheet.output("to_sample", "To sample: the posterior", "posterior_distribution", style.GENERAL)
     sheet.output("luck", "and the luck of the tosses", '"Uniform(0, 1)"', style.GENERAL)
     book.join("sampled", "to_sample", "luck")
@@ -90,8 +85,10 @@ def draws(book: Book) -> None:
             f"POSTERIOR_SAMPLE(sampled,{DRAWS},seed)",
             [Column("draws_chance", "Chance of heads"), Column("draws_luck", "Luck")],
         ),
-        Array(
+        Array.of(
+            "draws_next",
+            "Heads in the next tosses",
             'POSTERIOR_QUANTILE(POSTERIOR_PREDICTIVE(draws_chance,"binomial",next_tosses),draws_luck)',
-            [Column("draws_next", "Heads in the next tosses", shown=style.WHOLE)],
+            style.WHOLE,
         ),
     )

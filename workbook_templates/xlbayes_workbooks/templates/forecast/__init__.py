@@ -1,19 +1,17 @@
 """A risk model: uncertain inputs, a formula, and the spread of its result."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates.forecast import drivers, summary, workings
 
 
 def build() -> Book:
-    book, charts = Book("Forecast"), ChartData()
-    summary.write(book, charts)
+    book = Book("Forecast", for_more="BAYES_MODEL itself")
+    summary.write(book)
     drivers.write(book)
-    workings.method(book)
+    book.method("A Monte Carlo risk model.", workings.METHOD)
     workings.model(book)
     workings.draws(book)
-    charts.write(book)
     return book
 
 

@@ -1,7 +1,6 @@
 """Where the uncertainty comes from: the figures behind the tornado."""
 
-from xlbayes_workbooks.kit import Book, style, words
-from xlbayes_workbooks.templates._typed_models import listed
+from xlbayes_workbooks.kit import Book, copied, style, words
 from xlbayes_workbooks.templates.forecast.lines import LINES
 
 
@@ -24,9 +23,9 @@ def write(book: Book) -> None:
     average = "Average {{result}} with it at its {}th percentile".format
     sheet.table(
         LINES,
-        listed("drivers", "Input", "sensitivity_name", None),
-        listed("driver_shares", "Share of the variance", "sensitivity_share", style.PERCENT),
-        listed("driver_lows", words.sentence(average(10)), "sensitivity_low"),
-        listed("driver_highs", words.sentence(average(90)), "sensitivity_high"),
+        copied("drivers", "Input", "sensitivity_name", None),
+        copied("driver_shares", "Share of the variance", "sensitivity_share", style.PERCENT),
+        copied("driver_lows", words.sentence(average(10)), "sensitivity_low"),
+        copied("driver_highs", words.sentence(average(90)), "sensitivity_high"),
         heading_lines=2,
     )

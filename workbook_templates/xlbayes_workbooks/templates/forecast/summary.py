@@ -12,7 +12,7 @@ _BARS = 8
 _TAIL = 0.002  # of the draws, left off each end of the histogram
 
 
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Summary",
         "Forecast",
@@ -21,8 +21,8 @@ def write(book: Book, charts: ChartData) -> None:
         lines.WIDTHS,
     )
     sheet.findings(*_findings())
-    sheet.chart(_histogram(charts), "A:F", 13)
-    sheet.chart(_tornado(charts), "G:J", 13)
+    sheet.chart(_histogram(book.charts), "A:F", 13)
+    sheet.chart(_tornado(book.charts), "G:J", 13)
     sheet.below_charts()
     sheet.row += 1
     sheet.headings("Line to forecast", "Its unit", "A loss is below", "Interval level", "Seed")
@@ -93,7 +93,6 @@ def _findings() -> list[str]:
         "{chance}.",
         name=RESULT,
         unit=unit,
-        level=words.level(),
         event=f'IF(target=0,"of a loss","that it is below "&{words.amount("target")})',
         chance=words.chance("prob_loss"),
         **{part: _figure(part) for part in ("median", "low", "high")},

@@ -7,7 +7,7 @@ from xlbayes_workbooks.templates.forecast import lines
 from xlbayes_workbooks.templates.forecast.lines import LINES
 from xlbayes_workbooks.templates.forecast.summary import RESULT
 
-_METHOD = {
+METHOD = {
     "Three-point estimates": (
         "The lowest, likeliest and highest values make a triangular distribution, which never goes beyond "
         "them. People set such limits too close, so think of how each could be broken. For a range that you "
@@ -36,10 +36,6 @@ _METHOD = {
 }
 _FIT = "BAYES_MODEL(model,,,seed,level)"
 _SENSITIVITY = "BAYES_MODEL_SENSITIVITY(model,result,,seed)"
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "A Monte Carlo risk model.", (120,)).prose(_METHOD)
 
 
 def model(book: Book) -> None:
@@ -80,10 +76,8 @@ def _table(sheet: Sheet) -> None:
     sheet.table(
         LINES,
         *lines.as_model(),
-        Array(
-            f'PRIOR("Triangular",{",".join(points)})', [Column("triangles", "As three points", shown=None)]
-        ),
-        Array(f"BETA_POSTERIOR(1,1,{','.join(counts)})", [Column("shares", "As a share", shown=None)]),
+        Array.of("triangles", "As three points", f'PRIOR("Triangular",{",".join(points)})', None),
+        Array.of("shares", "As a share", f"BETA_POSTERIOR(1,1,{','.join(counts)})", None),
     )
     for name, definition in (
         ("edge_of_loss", Formula("target")),

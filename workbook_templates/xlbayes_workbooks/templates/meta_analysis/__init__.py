@@ -1,7 +1,6 @@
 """Several studies of one effect, pooled with an allowance for how their true effects differ."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates.meta_analysis import analysis, bias, studies, summary, workings
 from xlbayes_workbooks.templates.meta_analysis.review import Arm, Measure, Review, Study
@@ -36,20 +35,19 @@ _EXAMPLE = Review(
 
 def build(review: Review | None = None) -> Book:
     """The template, or a report of a `review`, which has no spare rows."""
-    book, charts = Book("Meta-analysis"), ChartData()
+    book = Book("Meta-analysis")
     rows, is_report = len(review.studies) if review else _CAPACITY, review is not None
     review = review or _EXAMPLE
     sheet = book.sheet("Summary", "Meta-analysis", "" if is_report else _EXAMPLE_SOURCE, summary.WIDTHS)
     # An axis cannot turn logarithmic when a cell changes, so only a report shows ratios as they are.
-    plot = summary.Plot(charts, rows, log_axis=is_report and review.measure.endswith("ratio"))
+    plot = summary.Plot(book.charts, rows, log_axis=is_report and review.measure.endswith("ratio"))
     summary.write(sheet, plot, review)
     studies.write(book, review.studies, rows)
     analysis.each_study(book, plot)
-    analysis.priors(book, charts)
-    bias.write(book, charts, rows)
-    workings.method(book)
+    analysis.priors(book)
+    bias.write(book, rows)
+    book.method("The normal-normal hierarchical model.", workings.METHOD)
     workings.model(book, rows)
-    charts.write(book)
     return book
 
 

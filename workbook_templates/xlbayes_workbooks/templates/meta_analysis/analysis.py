@@ -2,8 +2,7 @@
 
 from xlbayes_workbooks.kit import Book, Column, Field, Formula, Intervals, style
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart
-from xlbayes_workbooks.kit.figures import ChartData
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
+from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, quantiles
 from xlbayes_workbooks.templates.meta_analysis.summary import (
     ABOVE_HEADING,
     EFFECT_TITLE,
@@ -11,7 +10,7 @@ from xlbayes_workbooks.templates.meta_analysis.summary import (
     as_reported,
     on_its_side,
 )
-from xlbayes_workbooks.templates.meta_analysis.workings import if_used, of_study, quantiles
+from xlbayes_workbooks.templates.meta_analysis.workings import if_used, of_study
 
 _PRIORS = {
     "Yours": "prior_used",
@@ -48,7 +47,7 @@ def each_study(book: Book, plot: Plot) -> None:
     )
 
 
-def priors(book: Book, charts: ChartData) -> None:
+def priors(book: Book) -> None:
     purpose = "The average effect under other priors for the SD between studies."
     sheet = book.sheet("Priors", "Does the prior matter?", purpose, (28, 26, *[11.5] * 10))
     sheet.row += 1
@@ -56,8 +55,8 @@ def priors(book: Book, charts: ChartData) -> None:
         Formula(f'HIERARCHICAL_POSTERIOR(data,"mean",INDEX(other_priors,{at + 1}))')
         for at in range(len(_PRIORS))
     ]
-    ends = quantiles(of_study("other_posteriors"))
-    charts.table(
+    ends = quantiles(f"POSTERIOR_QUANTILE({of_study('other_posteriors')},@)")
+    book.charts.table(
         len(_PRIORS),
         Column("other_posteriors", "Average effect", texts, style.UNSEEN),
         *(Column(f"other_{part}_effect", part, Formula(formula)) for part, formula in ends.items()),
@@ -86,9 +85,11 @@ def priors(book: Book, charts: ChartData) -> None:
         "other_names", "other_median_effect", "other_low_effect", "other_high_effect", len(_PRIORS)
     )
     sheet.chart(
-        charts.intervals("beliefs", "The average effect", Axis(EFFECT_TITLE), rows, reference="0"), "A:D", 15
+        book.charts.intervals("beliefs", "The average effect", Axis(EFFECT_TITLE), rows, reference="0"),
+        "A:D",
+        15,
     )
-    looks = charts.curves(
+    looks = book.charts.curves(
         "effect_curves",
         "effect_posteriors",
         [("Average effect", style.PLUM, "line"), ("A new study's true effect", style.TEAL, "medium")],

@@ -20,7 +20,7 @@ _SLIGHTLY_OFF, _FAR_OFF = 0.04, 0.3
 _EFFECT, _ERROR, _WEIGHT = map(of_study, ("effects", "effect_errors", "study_weights"))
 
 
-def write(book: Book, charts: ChartData, rows: int) -> None:
+def write(book: Book, rows: int) -> None:
     purpose = "If dull results go unpublished, the imprecise studies that remain lean to one side."
     sheet = book.sheet("Bias", "Do small studies tell another story?", purpose, (46, 13, *[12.5] * 7))
     slope = words.sentence(
@@ -32,10 +32,10 @@ def write(book: Book, charts: ChartData, rows: int) -> None:
         f"IF(can_test_funnel,IF(funnel_p<1/{RARE},{slope},"
         f'"The imprecise studies do not clearly differ from the others."),"{too_few}")'
     )
-    sheet.chart(_funnel(charts, rows), "C:I", 19, top=sheet.row + 1)
-    _small_studies(sheet, charts, rows, too_few)
-    _outliers(sheet, charts, rows)
-    _what_was_typed(sheet, charts, rows)
+    sheet.chart(_funnel(book.charts, rows), "C:I", 19, top=sheet.row + 1)
+    _small_studies(sheet, rows, too_few)
+    _outliers(sheet, rows)
+    _what_was_typed(sheet, rows)
     book.untested(
         "unbiased studies", "Pooling cannot mend a flaw that the studies share. Judge each one's design."
     )
@@ -66,9 +66,9 @@ def _funnel(charts: ChartData, rows: int) -> Chart:
     return Chart("Funnel plot", Axis(EFFECT_TITLE), Axis("Standard error", "General;General", high=0), series)
 
 
-def _small_studies(sheet: Sheet, charts: ChartData, rows: int, too_few: str) -> None:
+def _small_studies(sheet: Sheet, rows: int, too_few: str) -> None:
     """Egger's regression of the effects on their errors, with the weights of Thompson and Sharp (1999)."""
-    charts.table(
+    sheet.book.charts.table(
         1,
         Column("mean_error", "Weighted mean error", Formula("SUMPRODUCT(weights,effect_errors)")),
         Column("mean_effect", "Weighted mean effect", Formula("SUMPRODUCT(weights,effects)")),
@@ -76,7 +76,7 @@ def _small_studies(sheet: Sheet, charts: ChartData, rows: int, too_few: str) -> 
             "total_squares", "Sum of squares", Formula("SUMPRODUCT(study_weights,effect_gaps,effect_gaps)")
         ),
     )
-    charts.table(
+    sheet.book.charts.table(
         rows,
         Column("error_gaps", "Error less its mean", if_used(f"{_ERROR}-mean_error")),
         Column("effect_gaps", "Effect less its mean", if_used(f"{_EFFECT}-mean_effect")),
@@ -108,12 +108,12 @@ def _small_studies(sheet: Sheet, charts: ChartData, rows: int, too_few: str) -> 
     )
 
 
-def _outliers(sheet: Sheet, charts: ChartData, rows: int) -> None:
+def _outliers(sheet: Sheet, rows: int) -> None:
     """Each study against the scatter of the others, since its own would widen the spread and hide it."""
     square = f"{_WEIGHT}*{of_study('effect_gaps')}^2/(1-{of_study('weights')})"
     others = f"MAX(total_squares-{square},1E-12)/MAX(studies-2,1)"
     by_its_error = f"{of_study('effect_gaps')}^2/{_ERROR}^2"
-    charts.table(
+    sheet.book.charts.table(
         rows,
         Column("distances", "From the others", if_used(f"SQRT(MIN({square}/({others}),{by_its_error}))")),
     )
@@ -136,7 +136,7 @@ def _outliers(sheet: Sheet, charts: ChartData, rows: int) -> None:
     )
 
 
-def _what_was_typed(sheet: Sheet, charts: ChartData, rows: int) -> None:
+def _what_was_typed(sheet: Sheet, rows: int) -> None:
     book, (estimate, low, high) = sheet.book, map(of_study, ("estimates", "interval_lows", "interval_highs"))
 
     def off_centre(scale: Callable[[str], str], when: str = "TRUE") -> Formula:
@@ -144,7 +144,7 @@ def _what_was_typed(sheet: Sheet, charts: ChartData, rows: int) -> None:
         return Formula(f'IF({of_study("readings")}="interval",IF({when},{gap},""),"")')
 
     repeats = f"SUMPRODUCT(ISNUMBER(effects)*(study_names={of_study('study_names')}))"
-    charts.table(
+    sheet.book.charts.table(
         rows,
         Column("off_centre", "Off centre", off_centre(scaled)),
         Column("off_centre_log", "As a ratio", off_centre("LN({})".format, f"{low}>0")),

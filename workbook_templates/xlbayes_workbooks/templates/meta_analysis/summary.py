@@ -75,7 +75,7 @@ def write(sheet: Sheet, plot: Plot, review: Review) -> None:
         "Prior for the SD between studies",
         None,
         rules.optional(rules.TEXT),
-        note=Formula(words.sentence("Empty for {default_prior}.")),
+        note=words.sentence("Empty for {default_prior}."),
     )
     sheet.input("study_level", "Level of the studies' own intervals", 0.95, rules.LEVEL, style.PERCENT)
     level_input(sheet)
@@ -125,7 +125,6 @@ def _findings() -> list[str]:
         "Across {count}, the average {effect} is {median} ({level} interval {low} to {high}).",
         effect=_EFFECT,
         count=words.counted("studies", "study", "studies"),
-        level=words.level(),
         **{part: in_words(f"average_{part}") for part in ("median", "low", "high")},
     )
     least = words.sentence(

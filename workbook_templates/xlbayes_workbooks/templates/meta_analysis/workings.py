@@ -1,12 +1,12 @@
 """The method in words, the pooled distributions, and each study's part in them."""
 
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style, words
-from xlbayes_workbooks.templates._shared import check_computed, model_sheet
+from xlbayes_workbooks.templates._shared import check_computed, model_sheet, quantiles
 from xlbayes_workbooks.templates.meta_analysis.studies import scaled
 
 # For log ratios and standardised differences (Friede, Röver, Wandel and Neuenschwander, 2017).
 _USUAL_SPREAD = 0.5
-_METHOD = {
+METHOD = {
     "The model": (
         "Each study's estimate is its own true effect plus a normal error of the size that it reports. The "
         "true effects differ from study to study, as draws from a normal distribution whose mean is the "
@@ -32,15 +32,6 @@ _METHOD = {
         "Model sheet, can be the prior for the next study."
     ),
 }
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "The normal-normal hierarchical model.", (120,)).prose(_METHOD)
-
-
-def quantiles(distribution: str) -> dict[str, str]:
-    chances = {"median": "0.5", "low": "(1-level)/2", "high": "(1+level)/2"}
-    return {part: f"POSTERIOR_QUANTILE({distribution},{p})" for part, p in chances.items()}
 
 
 def of_study(column: str) -> str:
@@ -97,7 +88,7 @@ def _settings(sheet: Sheet) -> None:
 def _posterior(sheet: Sheet, name: str, label: str, formula: str) -> None:
     figures = (
         Field(f"{name}_{part}_effect", Formula(each), style.NUMBER)
-        for part, each in quantiles(f"{name}_posterior").items()
+        for part, each in quantiles(f"POSTERIOR_QUANTILE({name}_posterior,@)").items()
     )
     sheet.fields(label, *figures, Field(f"{name}_posterior", Formula(formula), None))
 
@@ -115,9 +106,7 @@ def _studies(sheet: Sheet, rows: int) -> None:
         rows,
         Column("study_names", "Study", Formula(f'IF({of_study("readings")}="","",{name})'), None),
         Column("short_names", "In a chart", Formula(short), None),
-        Array(
-            "ESTIMATE_DATA(own_median_effect,rounded_errors)", [Column("data", "Data", shown=style.UNSEEN)]
-        ),
+        Array.of("data", "Data", "ESTIMATE_DATA(own_median_effect,rounded_errors)", style.UNSEEN),
         Column("own_median_effect", "Effect", if_used(f"ROUND({effect},{digits})")),
         Column("rounded_errors", "Its error", if_used(f"ROUND({error},{digits})")),
         Column("own_low_effect", "Low", if_used(f"{effect}-{margin}*{error}")),

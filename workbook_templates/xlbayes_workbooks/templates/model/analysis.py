@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from xlbayes_workbooks.kit import Array, Book, Column, Formula, Intervals, rules, style, words
+from xlbayes_workbooks.kit import Array, Book, Column, Formula, Intervals, copied, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import FOUR_LOOKS, ChartData
-from xlbayes_workbooks.templates._shared import from_log, settled
-from xlbayes_workbooks.templates._typed_models import listed, why_error
+from xlbayes_workbooks.kit.figures import FOUR_LOOKS
+from xlbayes_workbooks.templates._shared import from_log, quantiles, settled
+from xlbayes_workbooks.templates._typed_models import why_error
 from xlbayes_workbooks.templates.model import data, rows, summary
 from xlbayes_workbooks.templates.model.data import ESTIMATES, TRACE
 
@@ -26,14 +26,14 @@ def estimates(book: Book) -> None:
     sheet.table(
         ESTIMATES,
         *summary.estimates("estimate"),
-        listed("estimate_means", "Mean", "fit_mean"),
-        listed("estimate_sds", "SD", "fit_sd"),
-        listed("estimate_rhats", "R-hat", "fit_rhat"),
-        listed("estimate_sizes", "Effective draws", "fit_size", style.WHOLE),
+        copied("estimate_means", "Mean", "fit_mean"),
+        copied("estimate_sds", "SD", "fit_sd"),
+        copied("estimate_rhats", "R-hat", "fit_rhat"),
+        copied("estimate_sizes", "Effective draws", "fit_size", style.WHOLE),
     )
 
 
-def prior_check(book: Book, charts: ChartData) -> None:
+def prior_check(book: Book) -> None:
     sheet = book.sheet(
         "Prior check",
         "The prior predictive check",
@@ -45,29 +45,24 @@ def prior_check(book: Book, charts: ChartData) -> None:
         "alone.",
         inside=words.whole("observations-outside_before"),
         all=words.whole("observations"),
-        level=words.level(),
     )
     sheet.says(f'IF(has_before,{covered},"The priors predict nothing: a Flat prior cannot be simulated.")')
     sheet.row += 1
-    sheet.chart(rows.against_data(charts, "before", "the priors alone"), "A:K", 17)
+    sheet.chart(rows.against_data(book.charts, "before", "the priors alone"), "A:K", 17)
     sheet.below_charts()
     sheet.row += 1
-    shares = {"median": "0.5", "low": "(1-level)/2", "high": "(1+level)/2"}
-    charts.table(
+    before = quantiles('IF(COUNT(draws_before)>0,PERCENTILE(draws_before,@),"")')
+    book.charts.table(
         2,
         Column("stages", "Stage", ["Before the data", "After"], None),
         *(
-            Column(
-                f"stage_{part}",
-                part.capitalize(),
-                [Formula(f'IF(COUNT(draws_before)>0,PERCENTILE(draws_before,{share}),"")'), Formula(part)],
-            )
-            for part, share in shares.items()
+            Column(f"stage_{part}", part.capitalize(), [Formula(each), Formula(part)])
+            for part, each in before.items()
         ),
     )
     stages = Intervals("stages", "stage_median", "stage_low", "stage_high", 2)
-    title = words.sentence("What the data taught: the median and {level} interval", level=words.level())
-    sheet.chart(charts.intervals("taught", title, _QUANTITY, stages), "A:K", 8)
+    title = words.sentence("What the data taught: the median and {level} interval")
+    sheet.chart(book.charts.intervals("taught", title, _QUANTITY, stages), "A:K", 8)
 
 
 def fit(book: Book) -> None:
@@ -88,7 +83,7 @@ def fit(book: Book) -> None:
         sheet.chart(Chart(title, axis, miss, points), columns, 20)
 
 
-def sampling(book: Book, charts: ChartData) -> None:
+def sampling(book: Book) -> None:
     sheet = book.sheet(
         "Sampling",
         "Did the sampler settle?",
@@ -113,15 +108,15 @@ def sampling(book: Book, charts: ChartData) -> None:
         ]
         draw = Axis("Draw within its chain", low=0, high=TRACE)
         sheet.chart(Chart("Traces of four chains", draw, Axis(Formula(quantity)), chains), "A:F", 14)
-        outline = replace(charts.histogram(f"draws_{name}", "Sampled", style.NAVY), mark="medium")
+        outline = replace(book.charts.histogram(f"draws_{name}", "Sampled", style.NAVY), mark="medium")
         sheet.chart(Chart("The posterior", Axis(Formula(quantity)), DENSITY, [outline]), "G:K", 14)
         call = f'BAYES_MODEL_DRAWS(model,{quantity},data,{TRACE},"trace",seed)'
         columns = [Column(each.y, "Chain") for each in chains]
-        charts.table(TRACE, Array(call, columns, headed=True))
-    charts.table(TRACE, Column("trace_number", "Draw", range(1, TRACE + 1), style.WHOLE))
+        book.charts.table(TRACE, Array(call, columns, headed=True))
+    book.charts.table(TRACE, Column("trace_number", "Draw", range(1, TRACE + 1), style.WHOLE))
 
 
-def comparison(book: Book, charts: ChartData) -> None:
+def comparison(book: Book) -> None:
     sheet = book.sheet(
         "Compare",
         "Which of two models do the data support?",
@@ -131,11 +126,11 @@ def comparison(book: Book, charts: ChartData) -> None:
     )
     sheet.says(f"IF(ISNUMBER(log_bayes_factor),{summary.comparison()},{_why_not_compared()})")
     sheet.heading("The rival model", 2)
-    sheet.chart(rows.against_data(charts, "rival", "the rival"), "C:G", data.LINES + 7)
+    sheet.chart(rows.against_data(book.charts, "rival", "the rival"), "C:G", data.LINES + 7)
     data.model_table(sheet, "rival_model", data.RIVAL)
     sheet.row += 1
     own, rival = (f'IFERROR({data.evidence(each)},"none")' for each in ("model", "rival_model"))
-    sheet.output("log_evidence_model", "Log evidence: Summary", own)
+    sheet.output("log_evidence_model", "Log evidence: first", own)
     sheet.output("log_evidence_rival", "Log evidence: rival", f'IF(same_outcomes,{rival},"none")')
     both = "COUNT(log_evidence_model,log_evidence_rival)=2"
     sheet.output(
@@ -144,7 +139,7 @@ def comparison(book: Book, charts: ChartData) -> None:
     sheet.output("bayes_factor_model", "Bayes factor", f'IF({both},{from_log("log_bayes_factor")},"")')
     book.join("log_evidences", "log_evidence_model", "log_evidence_rival")
     chance = f'IF({both},INDEX(MODEL_PROBABILITIES(log_evidences),1,1),"")'
-    sheet.output("prob_model", "Chance of Summary's", chance, style.CHANCE)
+    sheet.output("prob_model", "Chance of the first", chance, style.CHANCE)
 
 
 def _why_not_compared() -> str:

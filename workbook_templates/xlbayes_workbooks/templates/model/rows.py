@@ -30,7 +30,7 @@ def against_data(charts: ChartData, which: str, source: str) -> Chart:
         # Calc leaves no room for whiskers by itself.
         Series(f"{which}_at", f"{which}_reach", mark="unseen", in_legend=False),
     ]
-    title = words.sentence(f"The data (dots), and the {{level}} intervals of {source}", level=words.level())
+    title = words.sentence(f"The data (dots), and the {{level}} intervals of {source}")
     return Chart(Formula(f'IF(has_{which},{title},"The data")'), ALONG, Axis(OUTCOME), series)
 
 
@@ -70,7 +70,7 @@ def write(book: Book) -> None:
             (f"{which}_below", "Reach below", f"IF(has_{which},{which}_middle-{low},0)"),
             (f"{which}_above", "Reach above", f"IF(has_{which},{high}-{which}_middle,0)"),
         ]
-    own = (Array(formula, [Column(name, heading)]) for name, heading, formula in columns)
+    own = (Array.of(name, heading, formula) for name, heading, formula in columns)
     sheet.table(CAPACITY + 1, *own, *parts, heading_lines=3)
 
 

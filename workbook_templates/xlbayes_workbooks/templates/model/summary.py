@@ -1,16 +1,14 @@
 """The first sheet: the answer, the model to type over, its estimates, and its fit to the data."""
 
-from xlbayes_workbooks.kit import Book, Column, Field, Formula, rules, style, words
-from xlbayes_workbooks.kit.figures import ChartData
+from xlbayes_workbooks.kit import Book, Column, Field, Formula, copied, rules, style, words
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
-from xlbayes_workbooks.templates._typed_models import listed
 from xlbayes_workbooks.templates.model import data, rows
 
 WIDTHS = (22, 58, 2, 30, *[16] * 3)
 _SHOWN_FIRST = 6
 
 
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Summary",
         "Your own model",
@@ -20,7 +18,7 @@ def write(book: Book, charts: ChartData) -> None:
     )
     sheet.findings(*_findings())
     sheet.row += 1
-    sheet.chart(rows.against_data(charts, "after", "the model"), "C:G", data.LINES + 3)
+    sheet.chart(rows.against_data(book.charts, "after", "the model"), "C:G", data.LINES + 3)
     data.model_table(sheet, "model", data.MODEL)
     sheet.heading("Settings", 2)
     top = sheet.row
@@ -42,7 +40,7 @@ def estimates(prefix: str | None = None) -> list[Column]:
     """Each quantity's name, median and interval, in columns that are named if there is a `prefix`."""
     headings = zip(("name", "median", "low", "high"), ("Quantity", "Median", *INTERVAL_HEADINGS), strict=True)
     return [
-        listed(
+        copied(
             prefix and f"{prefix}_{part}s", heading, f"fit_{part}", None if part == "name" else style.NUMBER
         )
         for part, heading in headings
@@ -64,7 +62,6 @@ def comparison() -> str:
 def _findings() -> list[str]:
     headline = words.sentence(
         "{quantity} is about {median} ({level} interval {low} to {high}).",
-        level=words.level(),
         **{part: words.figure(part, "(high-low)/4") for part in ("median", "low", "high")},
     )
     covered = words.sentence(
@@ -72,7 +69,6 @@ def _findings() -> list[str]:
         "gives them.",
         inside=words.whole("observations-outside_after"),
         all=words.whole("observations"),
-        level=words.level(),
     )
     censored = words.sentence(
         "It rests on {all} values of {outcome_name}, some cut short.", all=words.whole("observations")

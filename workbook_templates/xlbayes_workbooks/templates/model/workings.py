@@ -5,7 +5,7 @@ from xlbayes_workbooks.templates._shared import DRAWS, INTERVAL_HEADINGS, draws_
 from xlbayes_workbooks.templates._typed_models import SUMMARY_PARTS, results, why_error
 from xlbayes_workbooks.templates.model.data import ESTIMATES
 
-_METHOD = {
+METHOD = {
     "Writing a model": (
         "Give each unknown a line with its prior, and the outcome a line named like its column on Data. "
         "Formulas are typed as in a cell, without the =, and may use the other lines and columns. "
@@ -33,10 +33,6 @@ _METHOD = {
 _FIT = "BAYES_MODEL(model,data,,seed,level)"
 _POSTERIOR = "BAYES_MODEL_POSTERIOR(model,quantity,data,seed)"
 _HEADINGS = "TRIM(INDEX(data,1,0))"
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "Any model, typed as a table.", (120,)).prose(_METHOD)
 
 
 def model(book: Book) -> None:

@@ -3,7 +3,6 @@
 import random
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates._groups import Tally, widened
 from xlbayes_workbooks.templates.ranking import summary, workings
@@ -31,16 +30,15 @@ def _example() -> Items:
 
 def build(items: Items | None = None) -> Book:
     """The template, or a report of some `items`, which has no spare rows."""
-    book, charts = Book("Ranking"), ChartData()
-    rows, settled = (len(items.tallies), items.outcome) if items else (_CAPACITY, None)
+    book = Book("Ranking")
+    rows = len(items.tallies) if items else _CAPACITY
     purpose, items = ("", items) if items else (_EXAMPLE_SOURCE, _example())
     sheet = book.sheet("Summary", "Ranking", purpose, widened(summary.WIDTHS, items.tallies))
-    summary.write(sheet, charts, items, rows, settled)
+    summary.write(sheet, items, rows)
     workings.ranking(book, items.tallies, rows)
     workings.items(book, items.tallies, rows)
-    workings.method(book)
+    book.method("Partial pooling: a hierarchical model.", workings.METHOD)
     workings.model(book, items, rows)
-    charts.write(book)
     return book
 
 

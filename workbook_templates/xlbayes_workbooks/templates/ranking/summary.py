@@ -1,17 +1,17 @@
 """The first sheet: who leads, how sure that is, and what shrinking changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from xlbayes_workbooks.kit import Column, Formula, Sheet, rules, style, words
-from xlbayes_workbooks.kit.charts import Axis, Chart, Series
+from xlbayes_workbooks.kit import Column, Formula, Sheet, copied, rules, style, words
+from xlbayes_workbooks.kit.charts import Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import Best, Outcome, Tally, copied, in_words, rate_axis
+from xlbayes_workbooks.templates._groups import RATE_SCALE, Best, Outcome, Tally, in_words, rate_axis
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, level_input
 
 WIDTHS = (33, 14, *[11.5] * 11)
-_PLOTTED = 200
+_PLOTTED = 100
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,11 @@ class Items:
     has_negatives: bool = False  # among the observations
 
 
-def write(sheet: Sheet, charts: ChartData, items: Items, rows: int, settled: Outcome | None) -> None:
+def write(sheet: Sheet, items: Items, rows: int) -> None:
     sheet.findings(*_findings())
-    axis = rate_axis(words.capitalised("measure"), settled)
-    _league(sheet, charts, *_groups.league_rows(items.tallies, rows), axis)
+    _league(sheet, _groups.league_rows(items.tallies, rows))
     sheet.below_charts()
-    sheet.chart(_shrinkage(charts, min(rows, _PLOTTED), axis), "G:M", 15, top=sheet.row + 1)
+    sheet.chart(_shrinkage(sheet.book.charts, min(rows, _PLOTTED)), "G:M", 15, top=sheet.row + 1)
     sheet.heading("Inputs", 6)
     _groups.outcome_inputs(sheet, items.outcome, items.measure, items.best)
     sheet.input("item_is", "An item is called", items.item_is, rules.TEXT)
@@ -56,18 +55,15 @@ def write(sheet: Sheet, charts: ChartData, items: Items, rows: int, settled: Out
     _groups.show_as_percent(sheet, ["average_item"])
 
 
-def _league(sheet: Sheet, charts: ChartData, rows: int, is_full: bool, axis: Axis) -> None:
-    figures = ("league_means", "league_lows", "league_highs", "league_observed")
-    columns = _groups.Intervals("ranks" if is_full else None, *figures)
-    line = Column(None, words.sentence("The average {item_is}"), Formula("average_item"))
-    chart = _groups.interval_chart(charts, rows, "The leaders", (Axis("Rank"), axis), columns, line)
-    sheet.chart(chart, "G:M", 14, top=sheet.row + 1)
+def _league(sheet: Sheet, rows: int) -> None:
+    axis = rate_axis(words.capitalised("measure"))
+    _groups.league_chart(sheet, "G:M", rows, axis, "average_item", RATE_SCALE)
     sheet.heading("The leaders", 6)
     low, high = INTERVAL_HEADINGS
     name = 'IF(LEN(INDEX(ranks,[#]))=0,"",INDEX(ranks,[#])&". "&INDEX(ranked_names,[#]))'
     sheet.table(
         rows,
-        Column(None, words.capitalised("item_is"), Formula(name), None),
+        Column("league_names", words.capitalised("item_is"), Formula(name), None),
         copied(None, _groups.SIZE_HEADING, "ranked_sizes", style.GENERAL),
         copied("league_observed", "Observed", "ranked_observed"),
         copied("league_means", "Estimate", "ranked_means"),
@@ -75,14 +71,14 @@ def _league(sheet: Sheet, charts: ChartData, rows: int, is_full: bool, axis: Axi
         copied("league_highs", high, "ranked_highs"),
         heading_lines=2,
     )
-    _groups.show_as_percent(sheet, figures)
+    _groups.show_as_percent(sheet, ["league_observed", "league_means", "league_lows", "league_highs"])
 
 
-def _shrinkage(charts: ChartData, rows: int, axis: Axis) -> Chart:
+def _shrinkage(charts: ChartData, rows: int) -> Chart:
     """Items at even steps down the ranking, since thousands of points would be a blot."""
 
     def sampled(name: str, heading: str, column: str) -> Column:
-        return Column(name, heading, Formula(f"INDEX({column},[@sample_rows])"))
+        return Column(name, heading, Formula(f"INDEX({column},[@sample_rows])*{RATE_SCALE}"))
 
     charts.table(
         rows,
@@ -90,30 +86,35 @@ def _shrinkage(charts: ChartData, rows: int, axis: Axis) -> Chart:
         sampled("sample_observed", "Observed", "ranked_observed"),
         sampled("sample_means", words.sentence("Each {item_is}"), "ranked_means"),
     )
-    ends = [Formula("MIN(observed)"), Formula("MAX(observed)")]
+    ends = [Formula(f"{end}(observed)*{RATE_SCALE}") for end in ("MIN", "MAX")]
     charts.table(
         2,
         Column("ends", "If nothing were shrunk", ends),
-        Column("flat", "If all were alike", Formula("average_item")),
+        Column("flat", "If all were alike", Formula(f"average_item*{RATE_SCALE}")),
     )
     series = [
         Series("ends", "ends", style.ORANGE, "dotted"),
         Series("ends", "flat", style.GREY, "dashed"),
         Series("sample_observed", "sample_means", style.NAVY, "points"),
     ]
-    x, y = (replace(axis, title=words.sentence(f"{each} {{measure}}")) for each in ("Observed", "Estimated"))
+    x, y = (rate_axis(words.sentence(f"{each} {{measure}}")) for each in ("Observed", "Estimated"))
     return Chart("The less data, the more an estimate is shrunk", x, y, series)
+
+
+def _called(name: str) -> str:
+    """A name that is only a number would read as a figure, so it becomes "Store 319"."""
+    return f'IF(ISNUMBER(-{name}),{words.capitalised("item_is")}&" ","")&{name}'
 
 
 def _findings() -> list[str]:
     spread = "(INDEX(ranked_highs,1)-INDEX(ranked_lows,1))/4"
     figures = {
         "mean": in_words("INDEX(ranked_means,1)", spread),
-        "level": words.level(),
         "low": in_words("INDEX(ranked_lows,1)", spread),
         "high": in_words("INDEX(ranked_highs,1)", spread),
         "average": in_words("average_item", spread),
         "items": words.whole("items"),
+        "leader": _called("leader"),
     }
     differ = words.sentence(
         "{leader} ranks first of {items} for {measure}, at an estimated {mean}{scale}.",
@@ -135,19 +136,22 @@ def _findings() -> list[str]:
     clear = words.sentence(
         "{better} clearly better than average, and {worse} clearly worse. The leader's interval overlaps "
         "{rivals}.",
-        better=words.counted("items_better", "is", "are"),
-        worse=words.whole("items_worse"),
+        better=f'IF(items_better=0,"None is",{words.counted("items_better", "is", "are")})',
+        worse=f'IF(items_worse=0,"none",{words.whole("items_worse")})',
         rivals=words.counted("overlapping", "other", "others"),
     )
     lucky = words.sentence(
         "On raw figures {raw_leader} would lead, with {observed} from a sample of {size}; allowing for luck, "
         "it ranks {rank}.",
+        raw_leader=_called("raw_leader"),
         observed=in_words("raw_best", spread),
         size=words.amount("INDEX(ranked_sizes,raw_row)"),
         rank=words.whole("INDEX(ranks,raw_row)"),
     )
     same = words.sentence(
-        "{leader} leads on raw figures too, with {observed}.", observed=in_words("raw_best", spread)
+        "{leader} leads on raw figures too, with {observed}.",
+        observed=in_words("raw_best", spread),
+        **figures,
     )
     return [
         f"IF(items_differ,{differ},IF(can_pool,{alike},{unknown}))",

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, rules, style, words
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import SIZE_HEADING, VALUE_HEADING, Tally, by_outcome, cell
+from xlbayes_workbooks.templates._groups import SIZE_HEADING, VALUE_HEADING, Tally, by_outcome
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, RARE, check_computed
 from xlbayes_workbooks.templates.ranking.summary import Items
 
 # Below this, a log-normal amount is so nearly normal that the two ways of pooling agree.
 _SKEWED_ABOVE = 0.25
-_METHOD = {
+METHOD = {
     "Why raw figures mislead": (
         "The best and the worst raw figures nearly always belong to the items with the least data, where "
         "luck has the most room. Two successes out of two is weaker evidence than 90 out of 100."
@@ -54,6 +54,7 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
         "Best first, by estimate.",
         _groups.widened((8, 36, *[13] * 7), tallies, 1),
     )
+    sheet.prints_whole = rows == len(tallies)
     sheet.status()
     sheet.freeze()
     low, high = INTERVAL_HEADINGS
@@ -68,7 +69,7 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
         Column("ranked_names", words.capitalised("item_is"), shown=None),
         Column("ranked_sizes", SIZE_HEADING, shown=style.GENERAL),
         Column("ranked_totals", VALUE_HEADING, shown=style.GENERAL),
-        Column(None, "SD, for averages"),
+        Column(None, "SD, for\naverages"),
         *figures,
     ]
     sheet.table(rows, Array("BAYES_RANK(item_table,6,best)", columns), heading_lines=2)
@@ -79,6 +80,7 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     sheet = book.sheet(
         "Items", "The items", "A row each, in any order.", _groups.widened((36, *[13] * 7), tallies)
     )
+    sheet.prints_whole = rows == len(tallies)
     sheet.status()
     sheet.freeze()
     low, high = INTERVAL_HEADINGS
@@ -94,15 +96,14 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     sheet.table(
         rows,
         *_groups.entries(tallies, words.capitalised("item_is"), SIZE_HEADING, VALUE_HEADING, rules.NUMBER),
-        Entry("sds", "SD, for averages", [each.sd for each in tallies], style.NUMBER, rules.NOT_NEGATIVE),
-        Array(
-            'IF(LEN(data)=0,"",IF(outcome="averages",totals,totals/sizes))', [Column("observed", "Observed")]
-        ),
+        Entry("sds", "SD, for\naverages", [each.sd for each in tallies], style.NUMBER, rules.NOT_NEGATIVE),
+        Array.of("observed", "Observed", 'IF(LEN(data)=0,"",IF(outcome="averages",totals,totals/sizes))'),
         *(
-            Array(
+            Array.of(
+                f"{part}s",
+                heading,
                 f'IF(LEN(data)=0,"",IF(is_skewed,EXP({log}),'
                 f"scale_origin+scale_span*IF(can_pool,pooled_{part}s,{unpooled})))",
-                [Column(f"{part}s", heading)],
             )
             for part, heading, log, unpooled in figures
         ),
@@ -110,10 +111,6 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     )
     book.join("item_table", "names", "highs")
     _groups.show_as_percent(sheet, ["observed", "means", "lows", "highs"])
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "Partial pooling: a hierarchical model.", (120,)).prose(_METHOD)
 
 
 def model(book: Book, items: Items, rows: int) -> None:
@@ -171,16 +168,14 @@ def model(book: Book, items: Items, rows: int) -> None:
         ("Its item", "raw_leader", "INDEX(ranked_names,raw_row)", style.GENERAL),
         ("Rates need more decimals", "is_rare", "average_item<0.005", style.GENERAL),
     ):
-        cell(sheet, label, name, formula, shown)
+        sheet.output(name, label, formula, shown)
     family = f'IF(is_bounded,"Beta",{_groups.FAMILY})'
     population = f'IF(outcome="counts",{_groups.NEW_RATE},PRIOR_FROM_MOMENTS({family},new_mean,new_sd))'
     label = Formula('"The population: a prior for a new item"&IF(is_bounded,", from 0 to 1","")')
     ends = "EXP(new_low),EXP(new_high),(1-level)/2,(1+level)/2"
     of_amounts = f'PRIOR_FROM_QUANTILES("LogNormal",{ends})'
-    _groups.text_cell(sheet, label, "population", f"IF(is_skewed,{of_amounts},pooled_population)")
-    _groups.text_cell(
-        sheet, "The same, as it is pooled", "pooled_population", f'IF(can_pool,{population},"")'
-    )
+    sheet.output("population", label, f"IF(is_skewed,{of_amounts},pooled_population)", None)
+    sheet.output("pooled_population", "The same, as it is pooled", f'IF(can_pool,{population},"")', None)
     sheet.heading("Each item")
     top = sheet.row = sheet.row + 1
     sheet.table(rows, *_each_item())
@@ -213,15 +208,15 @@ def _each_item() -> list[Array]:
     estimate = at("pooled_means")
     deviance = f"2*(LOG_LIKELIHOOD(data,{seen})-LOG_LIKELIHOOD(data,{estimate}))"
     return [
-        Array(f'IF(sizes>0,{data},"")', [Column("data", "Data", shown=None)]),
-        Array(given, [Column("given_sds", "SD given")]),
-        Array(relative, [Column("relative_sds", "Relative SD")]),
-        Array(f'IF(outcome="averages",{spreads},"")', [Column("spreads", "SD in use")]),
+        Array.of("data", "Data", f'IF(sizes>0,{data},"")', None),
+        Array.of("given_sds", "SD given", given),
+        Array.of("relative_sds", "Relative SD", relative),
+        Array.of("spreads", "SD in use", f'IF(outcome="averages",{spreads},"")'),
         Array(
             'IF(is_skewed,LOG_MEANS(sizes,totals,given_sds),"")',
             [Column("mean_logs", "Log of mean"), Column("log_errors", "Its error")],
         ),
-        Array(f"IF(can_pool,{at(deviance)},0)", [Column("deviances", "Deviance")]),
+        Array.of("deviances", "Deviance", f"IF(can_pool,{at(deviance)},0)"),
     ]
 
 

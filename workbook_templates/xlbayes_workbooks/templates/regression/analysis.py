@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from xlbayes_workbooks.kit import Book, Column, Entry, Formula, rules, style, words
+from xlbayes_workbooks.kit import Book, Column, Entry, Formula, copied, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import ChartData, Curve
+from xlbayes_workbooks.kit.figures import Curve
 from xlbayes_workbooks.templates._shared import DRAWS, INTERVAL_HEADINGS, seed_input, settled
 from xlbayes_workbooks.templates.regression.data import CASES, PREDICTORS, TERMS, widened
-from xlbayes_workbooks.templates.regression.summary import FITTED, mirrored
+from xlbayes_workbooks.templates.regression.summary import FITTED
 
 METHODS = {"mcmc": "MCMC", "vi": "Variational", "laplace": "Laplace"}
 SIZES = Formula('IF(sizes_name="","Trials or exposure",sizes_name)')
@@ -45,7 +45,7 @@ def predictions(book: Book) -> None:
         CASES,
         *cases,
         sizes,
-        mirrored("predicted_median", FITTED, "case_median"),
+        copied("predicted_median", FITTED, "case_median"),
         *(beside_median(end, heading, widened(median, "@")) for end, heading in ends),
         *(
             beside_median(
@@ -81,15 +81,15 @@ def priors(book: Book) -> None:
     figures = dict(zip(("mean", "low", "high"), ("Mean", *INTERVAL_HEADINGS), strict=True))
     sheet.table(
         TERMS,
-        mirrored(None, "Term", "mcmc_name", None),
+        copied(None, "Term", "mcmc_name", None),
         Entry("own_priors", "Your prior", (), None),
         Column("priors_used", "The prior in use", Formula(in_use), None),
-        *(mirrored(None, heading, f"mcmc_{part}") for part, heading in figures.items()),
-        *(mirrored(None, f"With flat priors: {part}", f"flat_{part}") for part in figures),
+        *(copied(None, heading, f"mcmc_{part}") for part, heading in figures.items()),
+        *(copied(None, f"With flat priors: {part}", f"flat_{part}") for part in figures),
     )
 
 
-def sampling(book: Book, charts: ChartData) -> None:
+def sampling(book: Book) -> None:
     sheet = book.sheet(
         "Sampling",
         "Did the sampler settle?",
@@ -126,12 +126,12 @@ def sampling(book: Book, charts: ChartData) -> None:
             "A:F",
             14,
         )
-        outline = replace(charts.histogram(name, METHODS["mcmc"], colour), mark="medium")
+        outline = replace(book.charts.histogram(name, METHODS["mcmc"], colour), mark="medium")
         sheet.chart(Chart("Histogram", _coefficient(term), DENSITY, [outline]), "G:K", 14)
         sheet.below_charts()
 
 
-def methods(book: Book, charts: ChartData) -> None:
+def methods(book: Book) -> None:
     sheet = book.sheet(
         "Three methods",
         "Three ways to the posterior",
@@ -147,7 +147,7 @@ def methods(book: Book, charts: ChartData) -> None:
     ]
     series = [
         Series("draws_mcmc_edges", "draws_mcmc_outline", mark="medium"),
-        *charts.curves("bell", "bells", looks),
+        *book.charts.curves("bell", "bells", looks),
     ]
     sheet.chart(
         Chart("The posterior, by each method", _coefficient("focus_term"), DENSITY, series),
@@ -169,11 +169,11 @@ def methods(book: Book, charts: ChartData) -> None:
     sheet.row += 1
     parts = {"mean": "mean", "sd": "SD", "low": "low", "high": "high"}
     columns = [
-        mirrored(None, f"{label}\n{word}".replace("Laplace\nmean", "Laplace\nmode"), f"{method}_{part}")
+        copied(None, f"{label}\n{word}".replace("Laplace\nmean", "Laplace\nmode"), f"{method}_{part}")
         for part, word in parts.items()
         for method, label in METHODS.items()
     ]
-    sheet.table(TERMS, mirrored(None, "Term", "mcmc_name", None), *columns, heading_lines=2)
+    sheet.table(TERMS, copied(None, "Term", "mcmc_name", None), *columns, heading_lines=2)
 
 
 def _against_mcmc(method: str) -> str:

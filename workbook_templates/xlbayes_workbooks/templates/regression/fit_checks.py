@@ -1,6 +1,6 @@
 """Each row against its fitted value: the points of the chart, and the tests of the model's assumptions."""
 
-from xlbayes_workbooks.kit import Array, Book, Column, Formula, Sheet, style, words
+from xlbayes_workbooks.kit import Array, Book, Formula, Sheet, style, words
 from xlbayes_workbooks.templates._shared import RARE, extra_spread, is_yes
 from xlbayes_workbooks.templates.regression.data import CAPACITY, fit
 
@@ -97,6 +97,4 @@ def _rows(sheet: Sheet) -> None:
         ("points_x", "Point: x", point("rows_position")),
         ("points_y", "Data", point("rows_y")),
     )
-    sheet.table(
-        CAPACITY + 1, *(Array(formula, [Column(name, heading)]) for name, heading, formula in columns)
-    )
+    sheet.table(CAPACITY + 1, *(Array.of(name, heading, formula) for name, heading, formula in columns))

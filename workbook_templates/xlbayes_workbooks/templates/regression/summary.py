@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xlbayes_workbooks.kit import Array, Book, Column, Formula, rules, style, words
+from xlbayes_workbooks.kit import Array, Book, Column, Formula, copied, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import DRAWS, INTERVAL_HEADINGS, SHIFT_THAT_MATTERS, level_input
@@ -17,13 +17,7 @@ FITTED = Formula(
 _SAMPLED_CHANCE = '[>0.99]">99%";[<0.01]"<1%";0%'
 
 
-def mirrored(name: str | None, heading: str, source: str, shown: str | None = style.NUMBER) -> Column:
-    """A column of a fit again. Its text is joined to "", or LibreOffice 7.4 could not compare it."""
-    cell = f"INDEX({source},[#])"
-    return Column(name, heading, Formula(f'IF(ISNUMBER({cell}),{cell},{cell}&"")'), shown)
-
-
-def write(book: Book, charts: ChartData) -> None:
+def write(book: Book) -> None:
     sheet = book.sheet(
         "Summary",
         "Regression",
@@ -32,7 +26,7 @@ def write(book: Book, charts: ChartData) -> None:
         (30, *[12.5] * 10),
     )
     sheet.findings(*_findings())
-    sheet.chart(_fitted_curve(charts), "F:K", 21, top=sheet.row + 1)
+    sheet.chart(_fitted_curve(book.charts), "F:K", 21, top=sheet.row + 1)
     sheet.heading("Settings", 5)
     sheet.input(
         "family",
@@ -52,8 +46,8 @@ def write(book: Book, charts: ChartData) -> None:
     above = f'COUNTIF(INDEX(mcmc_draws,0,[#]),">"&[@coefficients]*(1-1/stretch))/{DRAWS}'
     sheet.table(
         TERMS,
-        mirrored("terms", "Term", "mcmc_name", None),
-        mirrored("coefficients", "Mean", "mcmc_mean"),
+        copied("terms", "Term", "mcmc_name", None),
+        copied("coefficients", "Mean", "mcmc_mean"),
         Column("lows", INTERVAL_HEADINGS[0], Formula(if_term(end("low")))),
         Column("highs", INTERVAL_HEADINGS[1], Formula(if_term(end("high")))),
         Column("chances_above_zero", "Chance > 0", Formula(if_term(above)), _SAMPLED_CHANCE),
@@ -109,7 +103,7 @@ def _fitted_curve(charts: ChartData) -> Chart:
         Series("curve_x", "curve_high", style.TEAL, "dotted"),
         Series("curve_x", "category_median", mark="diamonds", whiskers=("category_below", "category_above")),
     ]
-    title = words.sentence("The data, and the fit with its {level} interval", level=words.level())
+    title = words.sentence("The data, and the fit with its {level} interval")
     key = "&".join(
         f'IF(category_count<{at},"",", {at} "&INDEX(categories,{at}))' for at in range(2, TERMS + 1)
     )
@@ -141,7 +135,6 @@ def _findings() -> list[str]:
         step='IF(focus_is_number,"Each extra unit of "&focus_name,INDEX(terms,focus_term)&", against "'
         '&focus_reference&",")',
         verb=_by_family("changes", "multiplies the odds of", "multiplies the rate of"),
-        level=words.level(),
         **{part: _effect(f"focus_{part}") for part in ("mean", "low", "high")},
     )
     across = words.sentence(

@@ -5,7 +5,7 @@ from xlbayes_workbooks.templates._shared import DRAWS, draws_sheet
 from xlbayes_workbooks.templates.regression.analysis import METHODS
 from xlbayes_workbooks.templates.regression.data import CASES, PREDICTED, PREDICTORS, TERMS, fit
 
-_METHOD = {
+METHOD = {
     "The model": (
         "Each row's predictors are multiplied by their coefficients and added to the intercept. In a linear "
         "model that sum is the expected outcome, with normal scatter about it. In a logistic model it is "
@@ -40,10 +40,6 @@ _METHOD = {
         "posterior has weight where they have almost none."
     ),
 }
-
-
-def method(book: Book) -> None:
-    book.sheet("Method", "Method", "Generalised linear models.", (120,)).prose(_METHOD)
 
 
 def _fit_table(sheet: Sheet, prefix: str, formula: str, diagnostics: tuple[str, str], *more: Column) -> None:
@@ -158,8 +154,8 @@ def model(book: Book) -> None:
 def draws(book: Book) -> None:
     draws_sheet(
         book,
-        Array("INDEX(mcmc_draws,0,focus_term)", [Column("draws_mcmc", "Chosen predictor")]),
-        Array("INDEX(mcmc_draws,0,other_term)", [Column("draws_other", "Second term")]),
+        Array.of("draws_mcmc", "Chosen predictor", "INDEX(mcmc_draws,0,focus_term)"),
+        Array.of("draws_other", "Second term", "INDEX(mcmc_draws,0,other_term)"),
         Array(
             fit("BAYES_REGRESSION_DRAWS", DRAWS, TERMS), [Column(None, "")] * TERMS, "mcmc_draws", headed=True
         ),

@@ -1,7 +1,6 @@
 """Failure rates from failures and exposure, for a fleet and for each of its units; and lives, from ages."""
 
 from xlbayes_workbooks.kit import Book
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import Template
 from xlbayes_workbooks.templates._groups import Tally, widened
 from xlbayes_workbooks.templates.reliability import analysis, life, summary, workings
@@ -33,14 +32,14 @@ def build(fleet: Fleet | None = None) -> Book:
 
 
 def workbook(fleet: Fleet, title: str, source: str, unit_rows: int, life_rows: int) -> Book:
-    book, charts = Book(title), ChartData()
+    book = Book(title)
     unit_rows = max(unit_rows, 1)  # lives with no units are one unit
     widths = widened(summary.WIDTHS, fleet.units) if fleet.units else summary.WIDTHS
-    summary.write(book.sheet("Summary", title, source, widths), charts, fleet, unit_rows)
+    summary.write(book.sheet("Summary", title, source, widths), fleet, unit_rows)
     if fleet.lives:
         life.entries(book, fleet, life_rows)
     analysis.units(book, fleet, unit_rows)
-    analysis.outlook(book, charts, fleet)
+    analysis.outlook(book, fleet)
     analysis.demonstration(book, fleet)
 
     workings.method(book, fleet)
@@ -48,7 +47,6 @@ def workbook(fleet: Fleet, title: str, source: str, unit_rows: int, life_rows: i
     if fleet.lives:
         life.model(book, fleet)
     workings.checks(book, fleet)
-    charts.write(book)
     return book
 
 

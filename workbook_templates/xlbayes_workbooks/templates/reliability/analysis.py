@@ -2,9 +2,8 @@
 
 from xlbayes_workbooks.kit import Array, Book, Column, Formula, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
-from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
+from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, INTERVAL_TITLE, interval_columns
 from xlbayes_workbooks.templates.reliability.findings import typed
 from xlbayes_workbooks.templates.reliability.fleet import Fleet, round_down
 from xlbayes_workbooks.templates.reliability.life import constant_survival, either, survival_columns
@@ -24,21 +23,22 @@ def units(book: Book, fleet: Fleet, rows: int) -> None:
         "others. MTBF, missions and failures are from the unit alone.",
         _groups.widened(widths, fleet.units) if fleet.units else widths,
     )
+    sheet.prints_whole = rows == len(fleet.units)
+    if not fleet.units:  # its one row only repeats Summary
+        sheet.set_aside()
     sheet.row += 1
     sheet.freeze()
     low, high = INTERVAL_HEADINGS
 
     def pooled(part: str, heading: str) -> Array:
-        return Array(
-            f'IF(can_pool,IF(LEN(data)=0,"",pooled_{part}s),{part}s)', [Column(f"shrunk_{part}s", heading)]
-        )
+        return Array.of(f"shrunk_{part}s", heading, f'IF(can_pool,IF(LEN(data)=0,"",pooled_{part}s),{part}s)')
 
     def alone(name: str, heading: str, constant: str, own: str = "", shown: str = style.NUMBER) -> Array:
         """Where the rate is not constant, a figure comes from the unit's own curve or is left out."""
         formula = either(fleet, 'IF(LEN(data)=0,"","")', f'IF(LEN(data)=0,"",{constant})')
         if fleet.compares_lives:
             formula = f"IF(has_own_curve,{own or words.quoted('')},{formula})"
-        return Array(formula, [Column(name, heading, shown=shown)])
+        return Array.of(name, heading, formula, shown)
 
     unit, size, events = map(words.capitalised, ("unit_is", "exposure_is", "events_are"))
     record: list[Column] = [
@@ -49,10 +49,10 @@ def units(book: Book, fleet: Fleet, rows: int) -> None:
     sheet.table(
         rows,
         *(_groups.entries(fleet.units, unit, size, events, rules.COUNT) if fleet.units else record),
-        Array("MLE(data)", [Column("observed", "Observed rate")]),
-        Array("POSTERIOR_MEAN(posteriors)", [Column("means", "Rate, alone")]),
-        Array("CREDIBLE_INTERVAL(posteriors,level)", [Column("lows", low), Column("highs", high)]),
-        pooled("mean", "Rate, pooled"),
+        Array.of("observed", "Observed\nrate", "MLE(data)"),
+        Array.of("means", "Rate,\nalone", "POSTERIOR_MEAN(posteriors)"),
+        interval_columns("lows", "highs", "posteriors"),
+        pooled("mean", "Rate,\npooled"),
         pooled("low", low),
         pooled("high", high),
         alone("mtbfs", "MTBF", "1/means", "group_mtbfs"),
@@ -84,7 +84,7 @@ def units(book: Book, fleet: Fleet, rows: int) -> None:
     show_as_rates(sheet, "observed", *rates, *(f"shrunk_{each}" for each in rates))
 
 
-def outlook(book: Book, charts: ChartData, fleet: Fleet) -> None:
+def outlook(book: Book, fleet: Fleet) -> None:
     sheet = book.sheet(
         "Outlook",
         "Missions and next period",
@@ -100,20 +100,18 @@ def outlook(book: Book, charts: ChartData, fleet: Fleet) -> None:
                 '""',
             ),
             bound=words.whole("next_failures_bound"),
-            level=words.level(),
         )
     )
     sheet.row += 1
     low, high = INTERVAL_HEADINGS
-    band = words.sentence("{level} interval", level=words.level())
     reach = 'IF(life_in_use="observed",MAX(0,oldest-mission_start),MAX(mission,MIN(2*mtbf_bound,3*oldest)))'
     longest = either(fleet, reach, "MAX(mission,3*mtbf_bound)")
     curves = [
         Column("survival_curve", "Chance"),
-        Column("survival_floor", band),
-        Column("survival_ceiling", band),
+        Column("survival_floor", INTERVAL_TITLE),
+        Column("survival_ceiling", INTERVAL_TITLE),
     ]
-    charts.table(
+    book.charts.table(
         _STEPS + 1,
         Column("lengths", "Length", Formula(f"([#]-1)/{_STEPS}*{longest}")),
         Array(survival_columns(fleet, "lengths"), curves),
@@ -124,18 +122,20 @@ def outlook(book: Book, charts: ChartData, fleet: Fleet) -> None:
         Series("lengths", "survival_ceiling", style.PLUM, "dotted", in_legend=False),
     ]
     length = words.sentence("Length, in {exposure_is}")
-    axes = Axis(length, low=0), Axis(words.sentence("Chance of no {events_are}"), "0%", 0, 1)
+    axes = Axis(length, style.TYPED, low=0), Axis(words.sentence("Chance of no {events_are}"), "0%", 0, 1)
     sheet.chart(Chart("Surviving a mission", *axes, series), "A:D")
     title = words.sentence(
         "The fleet's {events_are} in the next {next} {exposure_is}", next=typed("next_exposure")
     )
-    sheet.chart(charts.counts(None, "next_count", title, words.capitalised("events_are"), style.NAVY), "E:L")
+    sheet.chart(
+        book.charts.counts(None, "next_count", title, words.capitalised("events_are"), style.NAVY), "E:L"
+    )
     sheet.below_charts()
     sheet.heading("Shorter and longer missions", 4)
     chances = [Column(None, each, shown=style.CHANCE) for each in ("Chance of surviving", low, high)]
     sheet.table(
         len(_MISSIONS),
-        Column("missions", length, [Formula(f"{each}*mission") for each in _MISSIONS], style.GENERAL),
+        Column("missions", length, [Formula(f"{each}*mission") for each in _MISSIONS], style.TYPED),
         Array(survival_columns(fleet, "missions"), chances),
     )
 
@@ -156,11 +156,13 @@ def demonstration(book: Book, fleet: Fleet) -> None:
     ]
     allowed = words.sentence("{events} allowed", events=words.capitalised("events_are"))
     needed = words.sentence("{exposure} of testing", exposure=words.capitalised("exposure_is"))
-    axes = Axis(allowed, "0", 0, _MOST_ALLOWED), Axis(needed, low=0)
+    axes = Axis(allowed, "0", 0, _MOST_ALLOWED), Axis(needed, style.TYPED, low=0)
     sheet.chart(Chart("The price of allowing failures", *axes, series), "E:J", 14, top=sheet.row + 1)
     sheet.heading("Inputs", 4)
     target = round_down(fleet.rough_mtbf / 2)
-    sheet.input("target_mtbf", "MTBF to demonstrate", target, rules.POSITIVE, note="Set your own.")
+    sheet.input(
+        "target_mtbf", "MTBF to demonstrate", target, rules.POSITIVE, style.TYPED, note="Set your own."
+    )
     sheet.input("confidence", "Confidence", 0.9, rules.LEVEL, style.PERCENT)
     sheet.heading("With no failure allowed", 4)
     # A curve's MTBF is taken as log-normal on each side of its median, through the ends of its interval.
@@ -168,7 +170,7 @@ def demonstration(book: Book, fleet: Fleet) -> None:
     by_curve = f"NORMSDIST(LN(mtbf/target_mtbf)/{side}*NORMSINV((1+level)/2))"
     is_met = either(fleet, by_curve, "POSTERIOR_CDF(fleet,1/target_mtbf)")
     sheet.output("prob_meets_target", "Chance that it is met now", is_met, style.CHANCE)
-    sheet.output("demonstration_exposure", "Our plan, starting afresh", "INDEX(fresh_sizes,1)")
+    sheet.output("demonstration_exposure", "The Bayesian plan, starting afresh", "INDEX(fresh_sizes,1)")
     sheet.output(
         "pass_at_limit", "A design at the limit passes it", "INDEX(fresh_sizes_at_limit,1)", style.CHANCE
     )
@@ -186,24 +188,26 @@ def demonstration(book: Book, fleet: Fleet) -> None:
         count = f'POSTERIOR_PREDICTIVE(fleet,"poisson",IF({name}=0,1,{name}))'
         at_limit = Formula(f"IF([@{name}]=0,1,POISSON([@allowed],[@{name}]/target_mtbf,TRUE))")
         return (
-            Array(
-                f'DEMONSTRATION_SIZE({prior},"poisson",1/target_mtbf,confidence,allowed)',
-                [Column(name, heading)],
+            Array.of(
+                name, heading, f'DEMONSTRATION_SIZE({prior},"poisson",1/target_mtbf,confidence,allowed)'
             ),
             Column(f"{name}_at_limit", "A design at the limit passes", at_limit, style.CHANCE),
-            Array(
+            Array.of(
+                f"{name}_pass",
+                "This fleet\npasses",
                 f"IF({name}=0,1,POSTERIOR_CDF({count},allowed))",
-                [Column(f"{name}_pass", "This fleet passes", shown=style.CHANCE)],
+                style.CHANCE,
             ),
         )
 
     sheet.table(
         _MOST_ALLOWED + 1,
         Column("allowed", allowed, range(_MOST_ALLOWED + 1), style.WHOLE),
-        *plan("fresh_sizes", "Ours, starting afresh", "rate_prior"),
+        *plan("fresh_sizes", "Bayesian, afresh", "rate_prior"),
         *plan("classical_sizes", "Classical", '"Flat"'),  # the same as the chi-squared formula
-        *plan("further_sizes", "Ours, on top of the record", "fleet"),
+        *plan("further_sizes", "Bayesian, with the record", "fleet"),
     )
+    sheet.note("Each plan is the exposure to test for. A plan of 0 means that the record already shows it.")
 
 
 def _demonstration_sentences(fleet: Fleet) -> list[str]:
@@ -215,7 +219,7 @@ def _demonstration_sentences(fleet: Fleet) -> list[str]:
     ours = words.sentence(
         "To show it afresh with {confidence} confidence takes {size} {exposure_is} with no failure. A design "
         "just at the limit has a {chance} chance of passing that.",
-        confidence=words.level("confidence"),
+        confidence=words.as_typed("confidence"),
         size=words.figure("demonstration_exposure"),
         chance=words.percent("pass_at_limit", 0),
     )

@@ -4,6 +4,8 @@ from xlbayes_workbooks.kit import words
 from xlbayes_workbooks.templates.reliability.fleet import Fleet
 from xlbayes_workbooks.templates.reliability.life import FAR, either
 
+PER = f'IF(per=1,exposure_unit,{words.whole("per")}&" "&exposure_is)'  # what rates are quoted per
+
 
 def typed(value: str) -> str:
     """An input, as it was typed."""
@@ -21,7 +23,7 @@ def findings(fleet: Fleet) -> list[str]:
 
 def _interval(name: str, spread: str | None = None) -> str:
     ends = {end: words.figure(f"{name}_{end}", spread) for end in ("low", "high")}
-    return words.sentence("({level} interval {low} to {high})", level=words.level(), **ends)
+    return words.sentence("({level} interval {low} to {high})", **ends)
 
 
 def _record() -> str:
@@ -34,7 +36,7 @@ def _record() -> str:
 
 
 def _mtbf() -> str:
-    figures = {"mtbf": words.figure("mtbf"), "level": words.level(), "bound": words.figure("mtbf_bound")}
+    figures = {"mtbf": words.figure("mtbf"), "bound": words.figure("mtbf_bound")}
     usual = "The mean time between {events_are} is {mtbf} {exposure_is}, and {level} sure to exceed {bound}."
     faultless = (
         "With no {events_are} yet, the mean time between them is {level} sure to exceed {bound} "
@@ -83,8 +85,7 @@ def _rate() -> str:
         "{record}, the rate is {rate} per {per} ({level} interval {low} to {high}).",
         record=_record(),
         rate=words.figure("rate*per", spread),
-        per=f'IF(per=1,exposure_unit,{words.whole("per")}&" "&exposure_is)',
-        level=words.level(),
+        per=PER,
         low=words.figure("rate_low*per", spread),
         high=words.figure("rate_high*per", spread),
     )
@@ -192,4 +193,5 @@ def _prior() -> str:
 
 
 def _prior_unused() -> str:
-    return words.sentence("The prior {rate_prior} is for a constant rate, and plays no part in this curve.")
+    unused = words.sentence("The prior {rate_prior} is for a constant rate, and plays no part in this curve.")
+    return f'IF(rate_prior="Jeffreys","",{unused})'

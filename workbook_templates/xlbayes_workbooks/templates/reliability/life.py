@@ -3,8 +3,7 @@
 from xlbayes_workbooks.kit import Array, Book, Column, Entry, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
-from xlbayes_workbooks.templates._groups import cell
-from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
+from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, INTERVAL_TITLE
 from xlbayes_workbooks.templates.reliability.fleet import Fleet
 
 MODELS = ("automatic", "constant rate", "Weibull", "observed")
@@ -56,8 +55,15 @@ def entries(book: Book, fleet: Fleet, rows: int) -> None:
     ages, failed, running, groups = zip(*fleet.lives, strict=True)
     sheet.table(
         rows,
-        Entry("life_ages", words.sentence("Age, in {exposure_is}"), ages, style.GENERAL, rules.POSITIVE),
-        Entry("life_failed", "Failed at this age", failed, style.WHOLE, rules.COUNT),
+        Entry(
+            "life_ages",
+            words.sentence("Age, in {exposure_is}"),
+            ages,
+            style.GENERAL,
+            rules.POSITIVE,
+            any_length=not fleet.compares_lives,
+        ),
+        Entry("life_failed", "Failed at\nthis age", failed, style.WHOLE, rules.COUNT),
         Entry("life_running", "Still running at this age", running, style.WHOLE, rules.COUNT),
         *[Column("life_groups", "Row on Units", [at + 1 for at in groups], style.WHOLE)]
         * fleet.compares_lives,
@@ -69,7 +75,6 @@ def entries(book: Book, fleet: Fleet, rows: int) -> None:
 def chart(charts: ChartData, fleet: Fleet) -> Chart:
     """The curve in use against the data, beside the curve that it beat."""
     chance, low, high, expected = "life_chance", "life_low", "life_high", "life_expected"
-    band = words.sentence("{level} interval", level=words.level())
     in_use = Formula(
         'IF(life_in_use="observed","Estimate, from the data alone",' + _named("life_in_use") + ")"
     )
@@ -88,18 +93,22 @@ def chart(charts: ChartData, fleet: Fleet) -> Chart:
         Column("life_x", "Age", Formula(f"([#]-1)/{_STEPS}*{end}")),
         Array(
             survival_columns(fleet, "life_x", "0"),
-            [Column(chance, in_use), Column(low, band), Column(high, band), Column(expected, in_use)],
+            [
+                Column(chance, in_use),
+                Column(low, INTERVAL_TITLE),
+                Column(high, INTERVAL_TITLE),
+                Column(expected, in_use),
+            ],
         ),
-        *(Column(f"life_limit_{end}", band, Formula(each)) for end, each in enumerate(limits)),
-        Array(
-            f'IF(AND(can_fit,life_in_use<>"Weibull"),INDEX({weibull},0,{at}),{constant})',
-            [Column("life_rival", rival)],
+        *(Column(f"life_limit_{end}", INTERVAL_TITLE, Formula(each)) for end, each in enumerate(limits)),
+        Array.of(
+            "life_rival", rival, f'IF(AND(can_fit,life_in_use<>"Weibull"),INDEX({weibull},0,{at}),{constant})'
         ),
     )
     charts.table(
         _POINTS,
         Column("life_seen_x", "Age", Formula(f"[#]/{_POINTS}*oldest")),
-        Array(f"INDEX({observed},0,{at})", [Column("life_seen", "The data")]),
+        Array.of("life_seen", "The data", f"INDEX({observed},0,{at})"),
     )
     ends = ("life_limit_0", "life_limit_1") if fleet.repaired else (low, high)
     series = [
@@ -109,7 +118,7 @@ def chart(charts: ChartData, fleet: Fleet) -> Chart:
         Series("life_x", "life_rival", style.GREY, "dashed"),
         Series("life_seen_x", "life_seen", style.ORANGE, "points"),
     ]
-    ages = Axis(words.sentence("Age, in {exposure_is}"), low=0)
+    ages = Axis(words.sentence("Age, in {exposure_is}"), style.TYPED, low=0)
     if fleet.repaired:
         per_unit = words.sentence("{events} so far, per {unit_is}", events=words.capitalised("events_are"))
         return Chart("The fit against the data", ages, Axis(per_unit, low=0), series)
@@ -140,7 +149,7 @@ def groups(sheet: Sheet, fleet: Fleet) -> None:
         column("group_shape_lows", low, "shape", 1),
         column("group_shape_highs", high, "shape", 2),
         column("group_mtbfs", "Mean life", "mtbf"),
-        column("group_mtbf_bounds", words.sentence("{level} worst case", level=words.level()), "mtbf", 3),
+        column("group_mtbf_bounds", words.sentence("{level} worst case"), "mtbf", 3),
         Column("group_survivals", "Survives a mission", chances, style.CHANCE),
         heading_lines=2,
     )
@@ -201,7 +210,7 @@ def model(book: Book, fleet: Fleet) -> None:
         ),
         ("A mission, by the Weibull fit", "weibull_survival", "INDEX(weibull_fit_mission,1,1)", style.CHANCE),
     ):
-        cell(sheet, label, name, formula, shown)
+        sheet.output(name, label, formula, shown)
     _fit(sheet, "weibull_fit", "The Weibull fit", "lives", "can_fit", repaired)
     sheet.heading("The curve in use")
     _summary(sheet, "life_table", f'IF(is_ageing,LIFE_SUMMARY(lives,life_in_use,{repaired},level),"")')

@@ -4,49 +4,51 @@ from collections.abc import Sequence
 
 from xlbayes_workbooks.kit import Column, Field, Formula, Sheet, rules, style, words
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart
-from xlbayes_workbooks.kit.figures import ChartData, upper_end
+from xlbayes_workbooks.kit.figures import ChartData, Curve, upper_end
 from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, interval, level_input
 from xlbayes_workbooks.templates.reliability import life
-from xlbayes_workbooks.templates.reliability.findings import findings
+from xlbayes_workbooks.templates.reliability.findings import PER, findings
 from xlbayes_workbooks.templates.reliability.fleet import Fleet, round_down
 
 WIDTHS = (33, 19, 13, 13, 14, *[10.5] * 7)
-RATE = Axis(words.sentence("{events} per {exposure_unit}", events=words.capitalised("events_are")))
-WORST_CASE = words.sentence("{level} worst case", level=words.level())
+_RATE = Axis(words.sentence("{events} per {per}", events=words.capitalised("events_are"), per=PER))
+WORST_CASE = words.sentence("{level} worst case")
 
 
-def write(sheet: Sheet, charts: ChartData, fleet: Fleet, rows: int) -> None:
+def write(sheet: Sheet, fleet: Fleet, rows: int) -> None:
     sheet.findings(*findings(fleet))
-    chart = life.chart(charts, fleet) if fleet.lives else _rate_chart(charts)
+    chart = life.chart(sheet.book.charts, fleet) if fleet.lives else _rate_chart(sheet.book.charts)
     sheet.chart(chart, "F:L", 20 if fleet.lives else 16, top=sheet.row + 1)
     _estimates(sheet, fleet)
     _assumptions(sheet, fleet)
     sheet.below_charts()
-    leaders, is_full = _groups.league_rows(fleet.units, rows)
+    leaders = _groups.league_rows(fleet.units, rows)
     if fleet.compares_lives:
         life.groups(sheet, fleet)
     elif fleet.units and leaders > 1:
-        _league(sheet, charts, leaders, is_full=is_full)
+        _league(sheet, leaders)
 
 
 def _rate_chart(charts: ChartData) -> Chart:
-    looks: _groups.Looks = [
+    looks: list[Curve] = [
         ("Posterior", style.NAVY, "line"),
-        (Formula('"With "&other_prior'), style.TEAL, "medium"),
+        (Formula('"With the prior "&other_prior'), style.TEAL, "medium"),
     ]
-    curves = charts.curves("curve", "fleet_posteriors", looks, ("chart_low", upper_end("fleet_posteriors")))
-    series = [_groups.prior_curve(charts, "rate_prior", curves), *curves]
-    return Chart("The fleet's rate", RATE, DENSITY, series)
+    curves = charts.curves(
+        "curve", "fleet_posteriors", looks, ("chart_low", upper_end("fleet_posteriors")), scale="per"
+    )
+    series = [charts.prior_curve("curve", "rate_prior", curves), *curves]
+    return Chart("The fleet's rate", _RATE, DENSITY, series)
 
 
 def _assumptions(sheet: Sheet, fleet: Fleet) -> None:
     sheet.heading("Inputs", 5)
     mission = round_down(min(fleet.rough_mtbf / 10, fleet.oldest / 2))
-    sheet.input("mission", "Length of a mission", mission, rules.POSITIVE, note="Set your own.")
+    sheet.input("mission", "Length of a mission", mission, rules.POSITIVE, style.TYPED, note="Set your own.")
     if fleet.lives:
         start = fleet.oldest if fleet.repaired else 0
-        sheet.input("mission_start", "Age at its start", start, rules.NOT_NEGATIVE)
+        sheet.input("mission_start", "Age at its start", start, rules.NOT_NEGATIVE, style.TYPED)
         note = "Automatic goes by a test of the rate."
         sheet.input("life_model", "Curve", life.MODELS[0], rules.choice(*life.MODELS), note=note)
     sheet.input(
@@ -54,6 +56,7 @@ def _assumptions(sheet: Sheet, fleet: Fleet) -> None:
         "Fleet's exposure next period",
         fleet.next_exposure or round_down(fleet.total_exposure, 2),
         rules.POSITIVE,
+        style.TYPED,
         note="Shared among the units.",
     )
     sheet.input("events_are", "What is counted", fleet.events, rules.TEXT)
@@ -94,7 +97,7 @@ def _estimates(sheet: Sheet, fleet: Fleet) -> None:
         mean = Formula(f'IF(life_in_use="observed","Mean life, up to the oldest age",{words.quoted(mean)})')
     row(mean, "mtbf", lives("mtbf", "1"))
     rate = ("POSTERIOR_MEAN(fleet)", *interval("fleet"), "POSTERIOR_QUANTILE(fleet,level)")
-    row("Average failure rate so far" if fleet.lives else "Failure rate", "rate", rate)
+    row(words.sentence("Failures per {exposure_unit}" + ", so far" * bool(fleet.lives)), "rate", rate)
     show_as_rates(sheet, "rate", "rate_low", "rate_high", "rate_bound")
     failures = ("POSTERIOR_MEAN(next_count)", *interval("next_count"), "POSTERIOR_QUANTILE(next_count,level)")
     row("Failures next period", "next_failures", failures, ["#,##0.0", *[style.WHOLE] * 3])
@@ -107,34 +110,23 @@ def _estimates(sheet: Sheet, fleet: Fleet) -> None:
 
 def show_as_rates(sheet: Sheet, *names: str) -> None:
     """Small rates are all shown with exponents, or a column would mix two notations."""
-    sheet.show_when(names, "rate<0.01", style.SCIENTIFIC)
+    sheet.show_when(names, "rate<0.01", f"{style.SCIENTIFIC};;0")
 
 
-def _league(sheet: Sheet, charts: ChartData, rows: int, *, is_full: bool) -> None:
-    sheet.heading("The highest rates, once each unit has borrowed strength from the others")
-    axes = Axis(words.sentence("{unit}, by its place in the table", unit=words.capitalised("unit_is"))), RATE
-    figures = ("league_rates", "league_lows", "league_highs", "league_observed")
-    columns = _groups.Intervals("league_places" if is_full else None, *figures)
-    line = Column(None, "Fleet", Formula("rate"))
-    sheet.chart(
-        _groups.interval_chart(
-            charts, rows, words.sentence("Each {unit_is} against the fleet"), axes, columns, line
-        ),
-        "F:L",
-        14,
-        top=sheet.row + 1,
-    )
+def _league(sheet: Sheet, rows: int) -> None:
+    sheet.heading(words.sentence("The highest rates per {per}, allowing for luck", per=PER))
+    _groups.league_chart(sheet, "F:L", rows, _RATE, "rate*per")
     sheet.row += 1
     low, high = INTERVAL_HEADINGS
-    name = 'IF(LEN(INDEX(ranked_names,[#]))=0,"",[#]&". "&INDEX(ranked_names,[#]))'
+
+    def column(name: str, heading: str, formula: str, shown: str | None = style.NUMBER) -> Column:
+        return Column(name, heading, Formula(f'IF(LEN(INDEX(ranked_names,[#]))=0,"",{formula})'), shown)
+
     sheet.table(
         rows,
-        Column(None, words.capitalised("unit_is"), Formula(name), None),
-        _groups.copied("league_observed", "Observed rate", "ranked_observed"),
-        _groups.copied("league_rates", "Estimate", "ranked_rates"),
-        _groups.copied("league_lows", low, "ranked_lows"),
-        _groups.copied("league_highs", high, "ranked_highs"),
+        column("league_names", words.capitalised("unit_is"), '[#]&". "&INDEX(ranked_names,[#])', None),
+        column("league_observed", "Observed", "INDEX(ranked_observed,[#])*per"),
+        column("league_means", "Estimate", "INDEX(ranked_rates,[#])*per"),
+        column("league_lows", low, "INDEX(ranked_lows,[#])*per"),
+        column("league_highs", high, "INDEX(ranked_highs,[#])*per"),
     )
-    show_as_rates(sheet, *figures)
-    if is_full:
-        charts.table(rows, Column("league_places", "Place", range(1, rows + 1), style.WHOLE))

@@ -3,7 +3,6 @@
 from xlbayes_workbooks.kit import Array, Book, Column, Field, style, words
 from xlbayes_workbooks.kit.figures import lower_end, upper_end
 from xlbayes_workbooks.templates import _groups
-from xlbayes_workbooks.templates._groups import cell, text_cell
 from xlbayes_workbooks.templates._shared import RARE, VERY_RARE, check_computed
 from xlbayes_workbooks.templates.reliability import life
 from xlbayes_workbooks.templates.reliability.fleet import Fleet
@@ -65,7 +64,7 @@ _METHOD = {
 
 def method(book: Book, fleet: Fleet) -> None:
     purpose = "A Weibull life, or a constant rate." if fleet.lives else "Poisson failures at a constant rate."
-    book.sheet("Method", "Method", purpose, (120,)).prose((_LIVES if fleet.lives else {}) | _METHOD)
+    book.method(purpose, (_LIVES if fleet.lives else {}) | _METHOD)
 
 
 def _next_count(fleet: Fleet) -> str:
@@ -118,7 +117,7 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
             style.NUMBER,
         ),
     ):
-        cell(sheet, label, name, formula, shown)
+        sheet.output(name, label, formula, shown)
     for label, name, formula in (
         ("Data", "fleet_data", _groups.discounted_counts("failures", "exposure")),
         ("Posterior", "fleet", "POSTERIOR(rate_prior,fleet_data)"),
@@ -126,7 +125,7 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
         ("Failures next period", "next_count", _next_count(fleet)),
         ("A prior for a new unit", "new_unit_prior", f'IF(can_pool,{_groups.NEW_RATE},"")'),
     ):
-        text_cell(sheet, label, name, formula)
+        sheet.output(name, label, formula, None)
     book.join("fleet_posteriors", "fleet", "other_posterior")
     sheet.heading("A mission", 3)
     chances = [
@@ -138,14 +137,10 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
     share = 'IF(LEN(data)=0,"",next_exposure*sizes/exposure/dispersion)'
     sheet.table(
         rows,
-        Array(
-            f'IF(sizes>0,{_groups.discounted_counts("totals", "sizes")},"")',
-            [Column("data", "Data", shown=None)],
-        ),
-        Array("POSTERIOR(rate_prior,data)", [Column("posteriors", "Posterior", shown=None)]),
-        Array(
-            f'POSTERIOR_PREDICTIVE(posteriors,"poisson",{share})',
-            [Column("next_counts", "Failures next period", shown=None)],
+        Array.of("data", "Data", f'IF(sizes>0,{_groups.discounted_counts("totals", "sizes")},"")', None),
+        Array.of("posteriors", "Posterior", "POSTERIOR(rate_prior,data)", None),
+        Array.of(
+            "next_counts", "Failures next period", f'POSTERIOR_PREDICTIVE(posteriors,"poisson",{share})', None
         ),
     )
     sheet.row = top
@@ -165,9 +160,7 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
         sheet.row = top
         changes = "(group_shape_lows>1)+(group_shape_highs<1)+is_ageing>0"
         has_own = f'ISNUMBER(group_shapes)*({changes})*(life_model<>"constant rate")>0'
-        sheet.table(
-            rows, Array(has_own, [Column("has_own_curve", "Own curve", shown=style.YES_OR_NO)]), column=18
-        )
+        sheet.table(rows, Array.of("has_own_curve", "Own curve", has_own, style.YES_OR_NO), column=18)
 
 
 def checks(book: Book, fleet: Fleet) -> None:
