@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import xlbayes_udfs as x
 from support.densities import COMPOSITES, FAMILIES
+from xlbayes import CategoryData
 from xlbayes_udfs import FUNCTIONS, CellError
 from xlbayes_udfs.boundary.results import as_table
 from xlbayes_udfs.cells import FAULT, flat
@@ -204,3 +205,20 @@ def test_no_cell_content_raises_or_gives_nan(name, data):
     for cell in flat(as_table(FUNCTIONS[name](*arguments))):
         assert type(cell) in (str, bool, CellError) or (type(cell) is float and math.isfinite(cell))
         assert cell != CellError(FAULT), cell.message
+
+
+@pytest.mark.parametrize("rows", [[[1.0, 2.0], [3.0]], [[1.0], [2.0, 3.0]], [[1.0, 2.0], 3.0]])
+def test_rows_of_unequal_length_are_refused(rows):
+    assert "equal length; pad" in x.BINOMIAL_DATA(rows, 10).message
+
+
+def test_lists_tuples_and_lone_cells_all_make_rows():
+    assert x.POSTERIOR_MEAN([["Beta(1, 3)"], ("Beta(1, 1)",), "Beta(3, 1)"]) == column(0.25, 0.5, 0.75)
+
+
+def test_text_that_its_digits_make_too_long_for_a_cell_is_an_error():
+    def counts(each):
+        return row_by_row(lambda: CategoryData(*[each] * 2500))()
+
+    assert len(counts(1)) < 10_000
+    assert "longer than" in counts(10**14).message

@@ -1,5 +1,7 @@
 """A long column of texts is read as each text would be alone."""
 
+import random
+
 import pytest
 
 import xlbayes_udfs as cells
@@ -32,3 +34,11 @@ def test_a_range_of_several_blocks_keeps_its_rows_and_blanks():
     successes = [None if row % 9_999 == 0 else float(row % 7) for row in range(25_000)]
     means = cells.POSTERIOR_MEAN(cells.BETA_POSTERIOR(1, 1, successes, 8))
     assert means == [["" if count is None else (count + 1) / 10] for count in successes]
+
+
+@pytest.mark.parametrize("longest", [3, 15, 22])
+def test_whole_numbers_of_every_length_are_read_exactly(longest):
+    rng = random.Random(longest)
+    numbers = [[rng.randrange(1, 10 ** rng.randint(1, longest)) for _ in "ab"] for _ in range(200)]
+    column = [f"Beta({a},{b})" for a, b in numbers]
+    assert cells.POSTERIOR_PARAMS(column) == [[float(a), float(b)] for a, b in numbers]

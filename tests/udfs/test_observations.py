@@ -117,3 +117,8 @@ def test_a_path_repeats_over_blanks_and_recovers_from_an_improper_start():
         ["Beta(alpha=1, beta=1)"],
         ["Beta(alpha=2, beta=1)"],
     ]
+
+
+def test_an_error_among_the_labels_is_passed_on_and_is_no_group():
+    error = CellError("#N/A")
+    assert x.GROUP_STATS("coin", ["A", error, "B"], [1, 0, 1]) is error

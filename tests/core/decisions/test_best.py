@@ -329,3 +329,13 @@ def test_arms_narrower_than_a_float_can_show_are_refused(function):
 def test_too_many_arms_are_refused():
     with pytest.raises(OutOfRange, match="201 arms"):
         prob_best(Uniform(0, np.ones(201)))
+
+
+@pytest.mark.parametrize("lead", [0, 3, 6, 12])
+@pytest.mark.parametrize("lowest", [False, True])
+def test_the_grid_keeps_the_digits_of_a_leaders_small_loss(lead, lowest):
+    side = -1 if lowest else 1
+    arms = Normal(side * np.array([lead, 0.0, -60.0]), 1)
+    z = mp.mpf(lead) / mp.sqrt(2)
+    exact = mp.sqrt(2) * (mp.npdf(z) - z * mp.ncdf(-z))
+    assert expected_loss(arms, lowest=lowest)[0] == pytest.approx(float(exact), rel=1e-10, abs=0)

@@ -205,3 +205,31 @@ def test_the_default_bar_ships_under_a_tenth_of_a_a_tests_in_28_looks():
 )
 def test_bad_input_is_explained(function, arguments, reason):
     assert reason in function(*arguments).message
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [46083.1, 46083.9, 46084.2, 46084.6],
+        ["2026-03-02T01:00:00Z", "2026-03-02T23:15:09Z", "2026-03-03 4:10", "2026-03-03 16:10:00.5"],
+        ["Mar 2 10:00:00 2026", "Mar 2 11:00:00 2026", "Mar 3 10:00:00 2026", "Mar 3 11:00:00 2026"],
+    ],
+)
+def test_times_of_one_day_are_one_day(times):
+    _, first, second = x.AB_TOTALS(list("AAAA"), [1, 2, 4, 8], None, times)
+    assert [row[2:4] for row in (first, second)] == [[2, 3], [2, 12]]
+    assert ":" not in str(first[1])
+
+
+def test_an_uplift_over_a_control_near_zero_allows_for_its_other_sign():
+    row = x.AB_UPLIFT([["arm", "units", "total", "sd"], ["A", 1e6, 2200, 1], ["B", 1e6, 4000, 1]])[2]
+
+    def below(uplift):
+        """In standard errors, the control is Normal(2.2, 1) and the variant Normal(4, 1)."""
+
+        def density(control):
+            return stats.norm.pdf(control, 2.2) * stats.norm.cdf(control + uplift * abs(control), 4)
+
+        return integrate.quad(density, -6, 11, points=[0])[0]
+
+    assert list(map(below, row[4:7])) == pytest.approx([0.5, 0.025, 0.975], abs=1e-5)

@@ -283,3 +283,10 @@ def test_thin_days_lose_no_units(rng):
     arms, days = rng.integers(0, 2, 80), rng.integers(0, 30, 80)
     values = days + rng.normal(size=80)
     assert errors(x.AB_TOTALS(arms, values, None, days)) == pytest.approx(errors(x.AB_TOTALS(arms, values)))
+
+
+def test_a_week_of_mild_swings_gets_students_interval_though_no_test_would_be_sure_of_them():
+    gaps = 36 * np.array([1, -1, 1, -1, 1, -1, 0])  # 1.44 times a coin's variance, with a p-value of 0.2
+    row = records(x.AB_UPLIFT(by_day(500 + np.array([-gaps, gaps]) / 2, 5000)))["B"]
+    half = stats.t.ppf(0.975, 6) * stats.sem(gaps) / 500
+    assert (row["high"] - row["low"]) / 2 == pytest.approx(half, rel=0.01)
