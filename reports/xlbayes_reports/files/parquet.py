@@ -60,7 +60,7 @@ class ParquetTable(Table):
     @contextmanager
     def _opened(self, coded: Sequence[str] = ()) -> Iterator[Any]:
         try:
-            with pyarrow.parquet.ParquetFile(self._path, read_dictionary=coded) as file:
+            with pyarrow.parquet.ParquetFile(self._path, read_dictionary=coded, pre_buffer=False) as file:
                 yield file
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{self._path.name} cannot be read as Parquet: {error}") from error

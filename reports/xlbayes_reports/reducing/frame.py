@@ -71,7 +71,7 @@ class Frame:
             self.table,
             int(np.count_nonzero(kept)),
             lambda reader: self[reader][kept],
-            lambda position: self.row_number(int(np.flatnonzero(kept)[position])),
+            lambda position: self.row_number(_position_before(dropped, position)),
         )
 
     def including(self, derived: Mapping[Reader, NDArray[Any]]) -> "Frame":
@@ -86,6 +86,12 @@ class Frame:
     def refuse(self, mask: Mask, column: FileColumn | float, reason: str) -> None:
         if mask.any():
             raise InputError(f"{Place(self, int(mask.argmax()), column)}, {reason}.")
+
+
+def _position_before(dropped: Mask, position: int) -> int:
+    """Where a row stood before others were dropped."""
+    gaps = np.flatnonzero(dropped)
+    return position + int(np.searchsorted(gaps - np.arange(len(gaps)), position, side="right"))
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _FEW_CODES = 8  # up to which a pass for each is quicker than one pass that sort
 
 def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
     """These spare whole-length intermediates, whose fresh memory costs more than the work on them."""
-    return (slice(start, start + size) for start in range(0, rows, size))
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
 def sums_by(codes: Codes, count: int, *factors: Amounts) -> Floats:
@@ -52,10 +52,10 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
             if power not in places:
                 places[power] = np.full(count, 0)  # the untouched pages of zeros would each be mapped twice
             np.add.at(places[power], at, digits)
-    total = np.full(count, 0.0)
-    for power in sorted(places):
-        for part in chunks(count):
-            total[part] += places[power][part] * math.ldexp(1, power)
+    powers = sorted(places)
+    total = places[powers[0]].view(np.float64) if places else np.zeros(count)  # each chunk once it is read
+    for part in chunks(count if places else 0):
+        total[part] = sum(places[power][part] * math.ldexp(1, power) for power in powers)
     return total
 
 

@@ -8,7 +8,7 @@ from xlbayes_reports.fillers.ab_test.cells import Cells
 from xlbayes_reports.fillers.ab_test.moments import Moments
 from xlbayes_reports.fillers.ab_test.plan import Cap
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
-from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, chunks, ratio, sums_by
+from xlbayes_reports.reducing.sums import Codes, Floats, chunks, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 
@@ -78,20 +78,15 @@ def capped(units: Sample, cap: Cap, name: str) -> Sample:
 
 def extremes(units: Sample, arms: Codes, count: int) -> list[int]:
     """The units that pull each arm's figure furthest up, and down."""
-    pulls, sizes = units.moments.values, units.moments.sizes
-    if sizes is not None:
-        pulls = pulls - ratio(sums_by(arms, count, pulls), sums_by(arms, count, sizes)).take(arms) * sizes
-    found = np.stack([_largest(pulls, sign, arms, count) for sign in (1.0, -1.0)], axis=1)
-    return list(dict.fromkeys(found.ravel().tolist()))
-
-
-def _largest(values: Amounts, sign: float, arms: Codes, count: int) -> Codes:
-    """Where each arm's values, times the sign, are first at their largest."""
-    largest, positions = np.full(count, -np.inf), np.zeros(count, np.intp)
+    values, sizes = units.moments.values, units.moments.sizes
+    figures = (
+        np.zeros(count) if sizes is None else ratio(*(sums_by(arms, count, each) for each in (values, sizes)))
+    )
+    furthest, positions = np.full((count, 2), -np.inf), np.zeros((count, 2), np.intp)
     for part in chunks(len(values)):
-        signed = values[part] * sign
-        for arm in np.flatnonzero(largest < signed.max()):
-            own = np.where(arms[part] == arm, signed, -np.inf)
-            if own.max() > largest[arm]:
-                largest[arm], positions[arm] = own.max(), part.start + own.argmax()
-    return positions
+        pulls = values[part] * 1.0 if sizes is None else values[part] - figures.take(arms[part]) * sizes[part]
+        for arm, way in np.argwhere(furthest < [pulls.max(), -pulls.min()]):
+            own = np.where(arms[part] == arm, -pulls if way else pulls, -np.inf)
+            if own.max() > furthest[arm, way]:
+                furthest[arm, way], positions[arm, way] = own.max(), part.start + own.argmax()
+    return list(dict.fromkeys(positions.ravel().tolist()))
