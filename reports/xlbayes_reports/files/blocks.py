@@ -31,7 +31,7 @@ _TYPES: dict[Form, Any] = {
 }
 _WORKERS = min(6, os.cpu_count() or 1)
 _LONGEST_BLOCK = 1 << 26
-_SAMPLED_EVERY = 12  # blocks
+SAMPLED_EVERY = 8  # blocks, of which one has the sampled columns
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Parser:
         self._forms = self._as_texts if has_two_marks else forms
 
     def parse(self, text: bytes, number: int = 0) -> Block:
-        left_out = self._sampled if number % _SAMPLED_EVERY else ()
+        left_out = self._sampled if number % SAMPLED_EVERY else ()
         if self._forms is not self._as_texts:
             try:
                 return self._parse(text, self._forms, left_out)

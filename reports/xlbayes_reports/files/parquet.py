@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from xlbayes_reports.files.arrays import as_texts
-from xlbayes_reports.files.blocks import Form
+from xlbayes_reports.files.blocks import SAMPLED_EVERY, Form
 from xlbayes_reports.files.progress import progress
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, FileColumn, Table
 from xlbayes_workbooks.errors import InputError
@@ -48,10 +48,12 @@ class ParquetTable(Table):
         coded = [name for name, request in zip(names, requests, strict=True) if request.form == "coded"]
         start = self.first_row
         with self._opened(coded) as file, progress(self.name, file.metadata.num_rows, " rows") as show:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(names))):
+            batches = file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(names)))
+            for number, batch in enumerate(batches):
                 cells = {
                     request.column: _in_form(batch.column(name), request.form)
                     for name, request in zip(names, requests, strict=True)
+                    if not (request.is_sampled and number % SAMPLED_EVERY)
                 }
                 yield Batch(cells, partial(np.arange, start, start + len(batch)))
                 start += len(batch)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -135,10 +135,12 @@ class _Growing:
         return self._array[: self._length]
 
 
-def read_frame(table: Table, readers: Iterable[Reader], filters: Sequence[Reader] = ()) -> Frame:
+def read_frame(
+    table: Table, readers: Iterable[Reader], filters: Sequence[Reader] = (), *, later: Collection[Reader] = ()
+) -> Frame:
     """The rows for which every one of `filters` reads True. The others are not looked at.
 
-    A column that none of `readers` has is read when it is asked for, in a pass of its own.
+    Any other reader takes another pass when its column is asked for. Those of `later` share one.
     """
     parts = {reader: _Growing(table.likely_rows * 5 // 4) for reader in readers}
     starts, numbers = [0], []
@@ -152,7 +154,10 @@ def read_frame(table: Table, readers: Iterable[Reader], filters: Sequence[Reader
     columns = {reader: reader.finish(parts.pop(reader).view()) for reader in list(parts)}
 
     def column_of(reader: Reader) -> NDArray[Any]:
-        return columns[reader] if reader in columns else read_frame(table, [reader], filters)[reader]
+        if reader not in columns:
+            further = read_frame(table, wanted := later if reader in later else [reader], filters)
+            columns.update({each: further[each] for each in wanted})
+        return columns[reader]
 
     def number_of(position: int) -> int:
         batch = bisect_right(starts, position) - 1

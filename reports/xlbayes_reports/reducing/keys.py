@@ -85,7 +85,7 @@ def _repeated(keys: Codes) -> NDArray[np.uint64]:
     ordered.sort()
     is_again = ordered[1:] == ordered[:-1]
     is_again[1:] &= ~is_again[:-1]
-    return ordered[1:][is_again]
+    return ordered[np.flatnonzero(is_again)]
 
 
 def _numbered_among(keys: Codes, repeated: NDArray[np.uint64]) -> tuple[Codes, int]:

@@ -84,7 +84,7 @@ class Export(Loaded):
         if self.unit and self.repeats:
             columns = [self.unit.column]
         for column in sorted(columns, key=lambda each: -len(each.sample)):
-            keys = self.frame[self.keys.get(column) or Keys(column)]
+            keys = self.frame[self.keys.get(column) or self.other_keys[column]]
             if matching.are_matched(column, Repeats(keys, self.arms), self._residuals):
                 codes = self.frame[labels := Labels(column)]
                 return Periods(column, codes, [*labels.names], np.arange(len(labels.names)), is_timed=False)
@@ -103,8 +103,10 @@ class Export(Loaded):
         others = [*self.plan.by, self.periods and self.periods.column]
         for column in (each for each in columns if each not in others and counts_from_one(each)):
             keys, is_named = self.frame[readers[column]], column is self.plan.unit
-            some = np.flatnonzero(keys != UNREAD)
-            some = some if is_named else some[units.spread_rows(len(some))]
+            some: Codes | slice = slice(None) if is_named else units.spread_rows(len(keys))
+            if column in self.sampled:
+                read = np.flatnonzero(keys != UNREAD)
+                some = read[units.spread_rows(len(read))]
             repeats = Repeats(keys[some], self.arms[some])
             if not repeats.is_crossed.any() or repeats.blank:
                 continue
@@ -141,8 +143,8 @@ class Export(Loaded):
             and self.crossed_rows <= _MOST_OF_THEIR_ROWS * len(self.frame)
         )
         if self.keeps_to_arms:
-            self.leave_out(repeats.is_crossed[repeats.codes])
-            keys = self.frame[self.keys[unit.column]]
+            self.leave_out(is_crossed := repeats.is_crossed[repeats.codes])
+            keys = repeats.codes[~is_crossed]
         else:
             keys = joined(repeats.codes, self.arms)  # its rows in each arm count as a unit
         self.unit = units.Found(unit.column, Repeats(keys, self.arms))

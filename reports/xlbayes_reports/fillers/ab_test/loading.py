@@ -22,7 +22,7 @@ from xlbayes_reports.reducing.totals import group_labels
 from xlbayes_workbooks.errors import InputError
 
 _MOST_SEGMENTS = 2000
-_FEWEST_TO_SAMPLE = 2_000_000  # rows
+_FEWEST_TO_SAMPLE = 4_000_000  # rows
 
 
 class Loaded:
@@ -42,8 +42,10 @@ class Loaded:
         whole, sampled = self._worth_reading(free)
         self.keys = {column: Keys(column) for column in whole}
         self.sampled = {column: Keys(column, is_sampled=True) for column in sampled}
+        self.other_keys = {column: Keys(column) for column in units.labels_among(free) if column not in whole}
 
-        self._data, total_rows = self._without_totals(read_frame(table, self._readers(), plan.filters))
+        frame = read_frame(table, self._readers(), plan.filters, later=self.other_keys.values())
+        self._data, total_rows = self._without_totals(frame)
         self.primary = Totals(self._data, self.labels, self.measures[0], total_rows)
         check_enough(self.primary, NEEDS)
         is_arm = self.primary.rows > 0
@@ -96,7 +98,9 @@ class Loaded:
         if plan.filters or (self.may_be_totals and not any(map(names_people, labels))):
             return labels, []
         possible, shared = units.possible_units(plan.table, labels, plan.group)
-        if self.may_be_totals or plan.table.likely_rows < _FEWEST_TO_SAMPLE:
+        # In a file that is sorted by its outcome, a few blocks could all have the same one.
+        is_mixed = len(plan.metrics[0].value.sample) > 1
+        if self.may_be_totals or not is_mixed or plan.table.likely_rows < _FEWEST_TO_SAMPLE:
             return [each for each in labels if each in possible or each in shared], []
         return possible, shared
 

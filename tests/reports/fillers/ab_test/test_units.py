@@ -299,3 +299,15 @@ def test_a_long_file_is_judged_by_some_of_its_rows_and_then_used_whole(tmp_path,
     columns, number = numbered_in_each_arm(rng, rng.beta(2, 4, (30, 2)))
     totals = by_arm(read(tmp_path, columns | {"nr": number}, "clicked").experiment.metrics[0])
     assert np.add(*totals.values()).tolist() == [60, columns["clicked"].sum(), 6000]
+
+
+@pytest.mark.parametrize("order", ["as they came", "by outcome"])
+def test_a_column_that_was_only_sampled_is_read_whole_if_it_is_the_unit(tmp_path, rng, monkeypatch, order):
+    monkeypatch.setattr("xlbayes_reports.fillers.ab_test.loading._FEWEST_TO_SAMPLE", 0)
+    monkeypatch.setattr("xlbayes_reports.files.delimited._HEAD_BYTES", 1 << 14)
+    monkeypatch.setattr("xlbayes_reports.files.delimited._BLOCK_BYTES", 1 << 14)
+    columns, number = numbered_in_each_arm(rng, rng.beta(2, 4, (30, 2)), 10_000)
+    rows = np.argsort(columns["clicked"], kind="stable") if order == "by outcome" else slice(None)
+    columns = {name: each[rows] for name, each in (columns | {"nr": number}).items()}
+    totals = by_arm(read(tmp_path, columns, "clicked").experiment.metrics[0])
+    assert np.add(*totals.values()).tolist() == [60, columns["clicked"].sum(), 10_000]
