@@ -15,6 +15,7 @@ from xlbayes_engine.syntax import function_name, parse, walk
 from xlbayes_udfs import FUNCTIONS
 
 _SPILL, _RELATIVE = "ANCHORARRAY(", "a relative address"
+_PIECE = re.compile(r"\w+|#")
 
 
 def _mentions(text: str) -> Iterator[str]:
@@ -77,7 +78,13 @@ class Freezing:
         uses = [(name.spelling.upper(), self._mentions(name.text)) for name in names]
         while more := {name + end for name, used in uses if used & words for end in ("", "(")} - words:
             words = words | more
-        return lambda text: not words.isdisjoint(self._mentions(text))
+        if _RELATIVE in words:
+            return lambda text: not words.isdisjoint(self._mentions(text))
+        # Most formulas lack even the letters of any, which takes far less time to see than to parse them.
+        signs = {"#", *(piece for word in words for piece in _PIECE.findall(word))}
+        return lambda text: (
+            not signs.isdisjoint(_PIECE.findall(text.upper())) and not words.isdisjoint(self._mentions(text))
+        )
 
     def _constant(self, name: Name) -> str | None:
         frame = Frame.outside(self._session, name.scope)

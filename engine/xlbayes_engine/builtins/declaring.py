@@ -43,6 +43,7 @@ _KINDS: dict[object, tuple[object, bool]] = {
     **{kind: (kind, False) for kind in (*_CONVERSIONS, Cells, ArrayCells, Grid, Node)},
     inspect.Parameter.empty: (float, False),
 }
+_AS_THEY_ARE = (bool, type(None), list, tuple, CellError)  # results; any other is a number
 _MEANINGS = {
     NUM: "is undefined, or too large for a cell",
     DIV0: "has nothing to divide by",
@@ -115,10 +116,10 @@ class _Builtin:
             return self._apply(arguments)
 
         def for_element(*cells: Cell) -> Cell:
-            for (place, convert), cell in zip(single, cells, strict=True):
-                arguments[place] = convert(cell)
+            for at, (place, convert) in enumerate(single):
+                arguments[place] = convert(cells[at])
             result = self._apply(arguments)
-            return first(frame.in_use(result)) if isinstance(result, tuple | list) else result
+            return first(frame.in_use(result)) if isinstance(result, (tuple, list)) else result
 
         return elementwise(for_element, *[arguments[place] for place, _ in single])
 
@@ -146,7 +147,7 @@ class _Builtin:
             result = self._function(*arguments)
             if type(result) is str:
                 return short(result)
-            if type(result) is bool or result is None or isinstance(result, list | tuple | CellError):
+            if isinstance(result, _AS_THEY_ARE):
                 return result  # type: ignore[return-value]
             if math.isfinite(result := float(result)):
                 return finite(result)

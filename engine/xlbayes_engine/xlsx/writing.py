@@ -13,10 +13,14 @@ from xlbayes_engine.xlsx import markup
 from xlbayes_udfs.cells import VALUE, Cell, CellError
 
 
+def numeral(number: float) -> str:
+    return repr(number + 0).removesuffix(".0")
+
+
 def stored_form(cell: Cell) -> tuple[str, str]:
     """A value's type, as the attribute t has it, and its text."""
     if isinstance(cell, float):
-        return "n", repr(cell + 0).removesuffix(".0")
+        return "n", numeral(cell)
     if isinstance(cell, bool):
         return "b", str(int(cell))
     if isinstance(cell, CellError):
@@ -37,7 +41,9 @@ class SheetWriter:
         self._frozen = frozen
         self._prefix = ""
         self._column_styles: dict[int, str] = {}
-        self._array_styles: defaultdict[tuple[int, int], tuple[str | None, ...]] = defaultdict(tuple)
+        # By an array's first row, and a column of it.
+        self._first_styles: dict[tuple[int, int], str | None] = {}
+        self._array_styles: dict[tuple[int, int], str] = {}
         # For each row to be written: runs of columns, with their first row and whether a formula fills them.
         self._runs: defaultdict[int, list[tuple[int, range, bool]]] = defaultdict(list)
         for formula in sheet.formulas.values():
@@ -104,24 +110,27 @@ class SheetWriter:
         for top, columns, computed in self._runs[number]:
             for column in columns:
                 if cell := cells.get(column):
-                    attributes = cell[3]
                     if number <= top + 1:
-                        self._array_styles[top, column] += (markup.attributes(attributes).get("s"),)
+                        self._note_style(top, column, markup.attributes(cell[3]).get("s"))
+                    formula = self._sheet.formulas.get((number, column)) if computed else None
+                    attributes = _kept_attributes(cell[3], formula is not None)
+                    content = self._formula(formula, cell[4]) if formula else ""
                 else:
-                    attributes = self._array_style(top, column) or self._shown_style(row, column)
-                written[column] = self._cell(number, column, attributes, cell[4] if cell else "", computed)
+                    attributes = self._array_styles.get((top, column)) or self._shown_style(row, column)
+                    content = ""
+                written[column] = self._cell(number, column, attributes, content, computed)
         attributes = row[2] if row else f' r="{number}"'
         if row and len(written) > len(cells):
             attributes = markup.without(attributes, "spans")
         content = "".join([written[column] for column in sorted(written)])
         return f"<{self._prefix}row{attributes}>{content}</{self._prefix}row>"
 
-    def _array_style(self, top: int, column: int) -> str:
+    def _note_style(self, top: int, column: int, style: str | None) -> None:
         """A format that an array's first two rows share runs on down it. One row alone may be a heading."""
-        match self._array_styles.get((top, column)):
-            case (str(first), second) if first == second:
-                return f' s="{first}"'
-        return ""
+        if (top, column) not in self._first_styles:
+            self._first_styles[top, column] = style
+        elif style and style == self._first_styles[top, column]:
+            self._array_styles[top, column] = f' s="{style}"'
 
     def _shown_style(self, row: re.Match[str] | None, column: int) -> str:
         """A cell that the file leaves out looks as its row or column does; writing it must keep that."""
@@ -131,13 +140,12 @@ class SheetWriter:
                 return f' s="{stated.get("s", "0")}"'
         return self._column_styles.get(column, "")
 
-    def _cell(self, row: int, column: int, attributes: str, saved: str, computed: bool) -> str:
-        p = self._prefix
-        formula = self._sheet.formulas.get((row, column)) if computed else None
-        attributes = _kept_attributes(attributes, formula is not None)
-        content = self._formula(formula, saved) if formula else ""
-        value = self._sheet.get(row, column)
-        if computed and type(value) is str and not value:  # most of a template's spare rows
+    def _cell(self, row: int, column: int, attributes: str, content: str, computed: bool) -> str:
+        """`content` is its formula, if it keeps one."""
+        p, value = self._prefix, self._sheet.get(row, column)
+        if isinstance(value, float):
+            content = f"{content}<{p}v>{numeral(value)}</{p}v>"
+        elif computed and value == "":  # most of a template's spare rows
             attributes, content = attributes + ' t="str"', f"{content}<{p}v></{p}v>"
         elif value is not None and not isinstance(value, Formula):
             kind, text = stored_form(value)
@@ -146,7 +154,7 @@ class SheetWriter:
                 kind, content = "inlineStr", f"<{p}is><{p}t{space}>{text}</{p}t></{p}is>"
             else:
                 content += f"<{p}v{space}>{text}</{p}v>"
-            attributes += "" if kind == "n" else f' t="{kind}"'
+            attributes += f' t="{kind}"'
         return f'<{p}c r="{column_letters(column)}{row}"{attributes}>{content}</{p}c>'
 
     def _formula(self, formula: Formula, content: str) -> str:

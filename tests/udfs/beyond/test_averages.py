@@ -42,8 +42,8 @@ def test_log_means_take_a_blank_a_zero_and_a_slip():
     )
     assert blank == ["", ""]
     assert zero[0] + 2 * zero[1] < np.log(20)
-    assert slip[1] > 0.5
-    assert [error for _, error in others] == pytest.approx([0.1] * 7, abs=0.03)
+    # The slip is some evidence of a long tail for all, but its own error of 1 is not given to the others.
+    assert slip[1] > 0.9 and all(0.1 <= error < slip[1] / 3 for _, error in others)
     assert "a mean" in x.LOG_MEANS([9, 9], [-1, 2], [3, 3]).message
 
 

@@ -19,7 +19,7 @@ def refuse_leaks(metric: Metric, covariates: Sequence[FileColumn], date: FileCol
     totals = [total for total in metric.totals if total.scatter]
     if sum(total.units - 1 for total in totals) <= 2 * len(covariates) + len(totals):
         return  # so few units in each cell can be fitted exactly by chance
-    within = np.sum([total.scatter for total in totals], axis=0)
+    within = np.array([total.scatter for total in totals]).sum(axis=0)
     if not within[VALUE, VALUE]:
         figures = {(total.arm, total.segments, total.sums[VALUE] / total.units) for total in totals}
         if date and len(figures) > len({each[:2] for each in figures}):
