@@ -25,7 +25,7 @@ def predicted(model: Model, node: Node, fit: Updated | None, first: int, level: 
     node = spread(by_row(node), model.rows)
     rows = usable_rows(model, node, first)
     count = min(max(_FEWEST_DRAWS, _IN_ALL // len(rows)), _MOST_DRAWS, len(fit.rows) if fit else _MOST_DRAWS)
-    given = known(model, fit, fit.thinned(count)) if fit else {}
+    given = known(model, fit.posterior, fit.thinned(count)) if fit else {}
     figures = np.full((len(Summary._fields), model.rows.size - first), np.nan)
     for some in np.array_split(rows, math.ceil(len(rows) * count / _AT_ONCE)):
         part = model.on_rows(node, some)

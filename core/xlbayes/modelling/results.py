@@ -20,7 +20,7 @@ from xlbayes.modelling.language.lines import Definitions, blaming
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.language.table import Table
 from xlbayes.modelling.posterior.evidence import bridged
-from xlbayes.modelling.posterior.fitting import Updated, identity, known, update
+from xlbayes.modelling.posterior.fitting import Updated, approximate, identity, known, update
 from xlbayes.modelling.posterior.target import fitted_unknowns, row_terms
 from xlbayes.modelling.prediction import predicted, usable_rows
 from xlbayes.modelling.simulated.value import Simulated
@@ -59,7 +59,8 @@ class BayesModel:
         validate.open_probability("level", level)
         model, named = self._model, self._reported()
         if model.observations:
-            return posterior_summary(model, named, update(model, method, self.seed), level, self.seed)
+            fit = update(model, self.seed) if method == "mcmc" else approximate(model, method, self.seed)
+            return posterior_summary(model, named, fit, level, self.seed)
         return forward_summary(model, named, level, self.seed)
 
     @quiet
@@ -88,8 +89,8 @@ class BayesModel:
             if not np.isfinite(exact):
                 raise OutOfRange("The data is impossible under this model; check its parameters.")
             return exact
-        fit = update(model, "mcmc", self.seed)
-        return bridged(fit.target, fit.chains, stream(self.seed, 4))
+        fit = update(model, self.seed)
+        return bridged(fit.posterior, fit.chains, stream(self.seed, 4))
 
     def width(self, quantities: Sequence[str] = ()) -> int:
         """How many columns their draws take."""
@@ -101,7 +102,7 @@ class BayesModel:
         validate.count("draws", count, 1)
         model, named = self._model, self._named(quantities)
         fit = None if prior else self._fit(count)
-        given = known(model, fit, fit.thinned(count)) if fit else {}
+        given = known(model, fit.posterior, fit.thinned(count)) if fit else {}
         nodes = [
             model.on_rows(node, usable_rows(model, node, most=min(count, _MOST_ROWS)))
             if node.axis is model.rows
@@ -124,10 +125,14 @@ class BayesModel:
             raise OutOfRange(
                 "A trace is of an unknown that data has updated; give data, and name an unknown."
             )
-        fit = update(self._model, "mcmc", self.seed)
+        fit = update(self._model, self.seed)
         rows = fit.rows[: TRACED_CHAINS * fit.chains.shape[1]]
         draws = drawn(
-            self._model, [node for _, node in named], known(self._model, fit, rows), len(rows), self.seed
+            self._model,
+            [node for _, node in named],
+            known(self._model, fit.posterior, rows),
+            len(rows),
+            self.seed,
         )
         return [
             (own, column.reshape(TRACED_CHAINS, -1))
@@ -181,14 +186,16 @@ class BayesModel:
             )
         nodes = [node, *inputs.values()]
         if fit := self._fit():
-            result, *columns = drawn(model, nodes, known(model, fit), len(fit.rows), self.seed)
+            result, *columns = drawn(
+                model, nodes, known(model, fit.posterior, fit.rows), len(fit.rows), self.seed
+            )
         else:
             result, *columns = next(Drawer(model, nodes).blocks(self.seed))
         names = [own for name, part in inputs.items() for own in names_of(name, part)]
         return first_order(names, [column for values in columns for column in values.T], result[:, 0])
 
     def _fit(self, draws: int = 0) -> Updated | None:
-        return update(self._model, "mcmc", self.seed, draws) if self._model.observations else None
+        return update(self._model, self.seed, draws) if self._model.observations else None
 
     def _reported(self) -> dict[str, Node]:
         if not (reported := self._model.reported()):

@@ -17,15 +17,19 @@ from xlbayes.modelling.graph.sums import entry
 from xlbayes.modelling.language.laws import Unknown, names_of
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.posterior.fitting import Updated, known
+from xlbayes.modelling.posterior.target import ModelTarget
 from xlbayes.modelling.simulated.condensing import condensed
 from xlbayes.modelling.simulated.value import FEWEST_DRAWS, Simulated
 from xlbayes.sampling.diagnostics import Diagnostics, diagnose
+from xlbayes.sampling.fitting import PLENTY, Approximation, Sample
 from xlbayes.sampling.mcmc import MIN_BULK_ESS
 from xlbayes.sampling.summaries import summarise
 from xlbayes.summary import Summary
 
 # How many quantities are simulated together, which bounds the memory used.
 _TOGETHER = 8
+# In all the draws of an approximation.
+_MOST_VALUES = 10_000_000
 
 
 class ModelSummary(NamedTuple):
@@ -66,30 +70,36 @@ def forward_distribution(model: Model, node: Node, seed: int) -> Simulated:
 
 
 def posterior_summary(
-    model: Model, named: Mapping[str, Node], fit: Updated, level: float, seed: int
+    model: Model,
+    named: Mapping[str, Node],
+    fit: Updated | Approximation[ModelTarget],
+    level: float,
+    seed: int,
 ) -> ModelSummary:
     """Where the fit has a mode, that stands in place of the mean."""
-    (names, nodes), whole = _entries(named), list(named.values())
-    given = known(model, fit)
-    draws = np.vstack([values.T for values in drawn(model, whole, given, len(fit.rows), seed)])
+    (names, nodes), whole, target = _entries(named), list(named.values()), fit.posterior
+    rows = fit.rows if isinstance(fit, Sample) else fit.draws(min(PLENTY, _MOST_VALUES // target.size))
+    given = known(model, target, rows)
+    draws = np.vstack([values.T for values in drawn(model, whole, given, len(rows), seed)])
     figures = _summarised(model, whole, np.sort(draws), given, level)
-    if fit.mode is not None:
-        fitted = known(model, fit, fit.mode)
+    if isinstance(fit, Sample):
+        return ModelSummary(names, figures, _diagnostics(fit, names, draws))
+    if fit.at_mode:
+        fitted = known(model, target, target.values(fit.normal.centre[None]))
         modes = np.hstack(drawn(model, whole, fitted, 1, seed))[0]
         # What is drawn afterwards has no mode in the fit.
         settled = [fitted.keys() >= set(model.needed([node])) for node in nodes]
         figures = figures._replace(mean=np.where(settled, modes, figures.median))
-    return ModelSummary(names, figures, _diagnostics(fit, names, draws), fit.pareto_k)
+    return ModelSummary(names, figures, pareto_k=fit.pareto_k())
 
 
 def posterior_distribution(model: Model, node: Node, fit: Updated, seed: int) -> Simulated:
     """Whatever was fitted to the same data has a common source."""
-    given = known(model, fit)
+    given = known(model, fit.posterior, fit.rows)
     ordered = np.sort(drawn(model, [node], given, len(fit.rows), seed)[0][:, 0])
     mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], given))
     sources = [source for unknown in model.unknowns for source, _ in unknown.law.origins()]
     sources.append(fingerprint(cache.digest(model.inputs).hex()))
-    assert fit.diagnostics
     effective = min(fit.diagnostics.bulk_ess.min(), len(ordered))
     return condensed(ordered, (mean, sd), node.bounds, sources, effective)
 
@@ -129,11 +139,9 @@ def _turns_on_events(node: Node) -> bool:
     )
 
 
-def _diagnostics(fit: Updated, names: Sequence[str], draws: Array) -> Diagnostics | None:
+def _diagnostics(fit: Updated, names: Sequence[str], draws: Array) -> Diagnostics:
     """Those of the fit, and the same for the formulas."""
-    if fit.diagnostics is None:
-        return None
-    own = {name: place for place, name in enumerate(fit.target.names) if fit.target.names.count(name) == 1}
+    own = {name: place for place, name in enumerate(fit.names) if fit.names.count(name) == 1}
     checked = fit.diagnostics.r_hat, fit.diagnostics.bulk_ess, fit.diagnostics.tail_ess
     figures = np.array(checked)[:, [own.get(name, 0) for name in names]]
     others = [

@@ -11,7 +11,7 @@ from xlbayes.errors import OutOfRange
 from xlbayes.sampling.diagnostics import Diagnostics, diagnose
 from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.hmc import Chains, JumpingChains
-from xlbayes.sampling.target import Target
+from xlbayes.sampling.target import Gaussian, Posterior
 
 # The limit of Vehtari, Gelman, Simpson, Carpenter and Buerkner (2021).
 MAX_R_HAT = 1.01
@@ -35,6 +35,7 @@ _FEWEST_ITERATIONS, _FEWEST_DRAWS = 160, 3072
 # The rows that a fit may visit, which take some 20 s; but never too few evaluations for two fresh starts,
 # nor more than a small model makes in a few seconds.
 _ROWS_IN_ALL, _EVALUATIONS = 2e9, (3e3, 3e4)
+NOT_CONVERGED = "The sampler did not converge"
 
 
 class Run(NamedTuple):
@@ -45,25 +46,19 @@ class Run(NamedTuple):
     points: Array
 
 
-def sample(
-    target: Target,
-    frame: Frame,
-    report: Callable[[Array], Array],
-    names: list[str],
-    random: np.random.Generator,
-    at_least: int = 0,
-    log_concave: bool = False,
-    jumps: bool = False,
-) -> Run:
-    """Draws of the parameters that `report` makes from points, once they pass every check.
+def sample(target: Posterior, peak: Gaussian, random: np.random.Generator, at_least: int = 0) -> Run:
+    """Draws of the parameters, once they pass every check.
 
-    Divergences warn of a funnel that the chains cannot enter, and a `log_concave` target has none. One with
-    `jumps`, such as a change point, is tuned in another way.
+    Divergences warn of a funnel that the chains cannot enter, and a log-concave target has none. One with
+    jumps is tuned in another way.
     """
+    report, names, log_concave = target.values, target.names, target.log_concave
     count = int(np.clip(2 ** math.floor(math.log2(_ROWS_AT_ONCE / target.cost)), *_CHAINS))
     first = max(_FEWEST_ITERATIONS, _FEWEST_DRAWS // count)
     budget = int(np.clip(_ROWS_IN_ALL / (count * target.cost), *_EVALUATIONS))
-    chains = (JumpingChains if jumps else Chains)(target, frame, count, random, budget, log_concave)
+    chains = (JumpingChains if target.jumps else Chains)(
+        target, Frame.of(peak, target.apart), count, random, budget, log_concave
+    )
     failure = "the posterior is too far from normal to explore in the time allowed"
     for acceptance in ACCEPTANCE_RATES:
         # Windows of warm-up. Fewer chains need longer ones to give as many draws for the frame.
@@ -87,9 +82,7 @@ def sample(
             # The shortfall is itself noisy: go a quarter beyond it, but look again at four times the length.
             wanted = int(length * min(1.25 * shortfall, 4))
             more = min(wanted, LONGEST * first) - length
-    raise OutOfRange(
-        f"The sampler did not converge, since {failure}; give tighter priors, more data or fewer terms."
-    )
+    raise OutOfRange(f"{NOT_CONVERGED}, since {failure}; give tighter priors, more data or fewer terms.")
 
 
 def _worst(diagnostics: Diagnostics, names: list[str]) -> tuple[float, str]:

@@ -12,6 +12,7 @@ from xlbayes.arrays import Array
 from xlbayes.distribution import Distribution
 from xlbayes.families import LogNormal, Normal
 from xlbayes.numerics.point import Point
+from xlbayes.sampling.frame import NONE_APART
 from xlbayes.sampling.links import Link, LogLink
 from xlbayes.sampling.priors import Parameter
 from xlbayes.sampling.target import Gaussian
@@ -56,8 +57,10 @@ class PosteriorTarget:
     uncentred predictor would bend its ridge with the intercept into a curve that no method can follow.
     """
 
-    def __init__(self, model: Model) -> None:
-        self.model, self.cost = model, model.cost
+    apart, jumps = NONE_APART, False
+
+    def __init__(self, model: Model, log_concave: bool = False) -> None:
+        self.model, self.cost, self.log_concave = model, model.cost, log_concave
         centre, sds = model.guess.centre, model.guess.sds
         self.names = [parameter.name for parameter in model.parameters]
         self.links = list(map(Parameter.link, model.parameters, centre, sds))
@@ -72,7 +75,6 @@ class PosteriorTarget:
         self._set_priors(for_mode=False)
 
     def for_mode(self) -> "PosteriorTarget":
-        """The same, but links do not stretch stated priors, so its peak is the mode as reported."""
         posterior = copy.copy(self)
         posterior._set_priors(for_mode=True)
         return posterior
@@ -93,7 +95,6 @@ class PosteriorTarget:
         return self._positions_and_values(points)[0]
 
     def values(self, points: Array) -> Array:
-        """The parameters as reported."""
         return self._positions_and_values(points)[1]
 
     def evaluate(self, points: Array) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from xlbayes.arrays import Array
+from xlbayes.numerics.stirling import LOG_ROOT_TWO_PI
 
 
 class Target(Protocol):
@@ -18,6 +19,24 @@ class Target(Protocol):
 
     def evaluate(self, points: Array) -> tuple[Array, Array]:
         """For m points in rows, the m log densities and the m gradients. NaN counts as no density."""
+
+
+class Posterior(Target, Protocol):
+    """A target whose points stand for named parameters."""
+
+    names: list[str]
+    # Which parameters depend on more than their own coordinate, and what a `Frame` keeps apart.
+    sheared: Array
+    apart: Array
+    # Whether it has no funnels, and whether it has jumps, as at a change point.
+    log_concave: bool
+    jumps: bool
+
+    def values(self, points: Array) -> Array:
+        """The parameters as reported."""
+
+    def for_mode(self) -> Target:
+        """The same, but links do not stretch stated priors, so its peak is the mode as reported."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +65,11 @@ class Gaussian:
         """The target's log density, and its gradient in standard coordinates."""
         value, gradient = target.evaluate(self.points(standard))
         return value, gradient @ self.root
+
+    def log_weights(self, log_densities: Array, standard: Array) -> Array:
+        """The logs of importance weights, from a target's log densities at these standard coordinates."""
+        log_volume = np.linalg.slogdet(self.root)[1] + self.size * LOG_ROOT_TWO_PI
+        return log_densities + np.vecdot(standard, standard) / 2 + log_volume
 
     def moved(self, shift: Array, stretch: Array) -> "Gaussian":
         """The frame whose centre and root, in this one's coordinates, are `shift` and `stretch`."""

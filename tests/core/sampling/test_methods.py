@@ -8,7 +8,6 @@ from scipy import special, stats
 
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.fitting import approximation_k
-from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.links import SoftLink
 from xlbayes.sampling.mcmc import sample
@@ -24,12 +23,14 @@ ORIGIN = Gaussian(np.zeros(2), np.eye(2))
 class Density:
     evaluate: object
     cost: int = 1
+    names, apart, log_concave, jumps = "ab", np.arange(0), False, False
+
+    def values(self, points):
+        return points
 
 
 def run(evaluate, frame=ORIGIN, cost=1):
-    return sample(
-        Density(evaluate, cost), Frame.of(frame), lambda points: points, ["a", "b"], np.random.default_rng(1)
-    )[:2]
+    return sample(Density(evaluate, cost), frame, np.random.default_rng(1))[:2]
 
 
 def log_of_gamma(shapes):

@@ -191,9 +191,10 @@ def test_data_overrule_a_heavy_tailed_prior_in_the_wrong_units():
     )
 
 
-def test_two_peaks_that_both_matter_are_refused():
+@pytest.mark.parametrize("method", ["mcmc", "vi", "laplace"])
+def test_two_peaks_that_both_matter_are_refused(method):
     y, x = [30.0, 36, 50, 58], [0.001, 0.002, 0.003, 0.004]
-    error = BAYES_REGRESSION(y, x, "logistic", ["Flat", "Cauchy(0, 0.1)"], 100.0)
+    error = BAYES_REGRESSION(y, x, "logistic", ["Flat", "Cauchy(0, 0.1)"], 100.0, method)
     assert "x1 has separate peaks" in error.message
 
 

@@ -38,15 +38,10 @@ def _bridge(
     rows, size = fitted.reshape(-1, target.size), target.size
     centre = rows.mean(axis=0)
     normal = Gaussian(centre, triangular_factor(rows - centre).T / math.sqrt(len(rows) - 1))
-    log_volume = np.linalg.slogdet(normal.root)[1] + size * math.log(math.tau) / 2
-
-    def log_ratios(points: Array, standard: Array) -> Array:
-        return target.log_density(points) + (standard**2).sum(axis=1) / 2 + log_volume
-
     draws = held.reshape(-1, size)
-    own = log_ratios(draws, np.linalg.solve(normal.root, (draws - centre).T).T)
+    own = normal.log_weights(target.log_density(draws), np.linalg.solve(normal.root, (draws - centre).T).T)
     standard = random.standard_normal((int(np.clip(1e7 / target.cost, len(draws), 4 * len(draws))), size))
-    proposed = log_ratios(normal.points(standard), standard)
+    proposed = normal.log_weights(target.log_density(normal.points(standard)), standard)
     odds, estimate = math.log(len(own) / len(proposed)), float(np.median(own))
     for _ in range(200):
         ahead, behind = special.expit(odds + proposed - estimate), special.expit(estimate - own - odds)

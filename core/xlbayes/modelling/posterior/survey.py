@@ -11,7 +11,7 @@ from xlbayes.modelling.posterior.propriety import refuse_if_improper, require_pr
 from xlbayes.modelling.posterior.rescaling import Rescaling
 from xlbayes.modelling.posterior.straightening import Bend
 from xlbayes.modelling.posterior.target import ModelTarget, row_terms
-from xlbayes.sampling.peaks import NEGLIGIBLE, Peak
+from xlbayes.sampling.peaks import Peak, distinct, weighed
 from xlbayes.sampling.target import Gaussian, triangular_factor
 
 _ITERATIONS = 80
@@ -39,7 +39,7 @@ def survey(target: ModelTarget, random: np.random.Generator) -> list[Peak]:
         found = climb(surface, found.centres[best, None], found.roots[best, None], 3 * _ITERATIONS)
     others = np.empty((0, target.size))
     if target.rescalings:
-        others = np.array([normal.centre for normal in _apart(found)[1:3]]).reshape(-1, target.size)
+        others = np.array([normal.centre for normal in _peaks_of(found)[1:3]]).reshape(-1, target.size)
         best, surface = _highest(found), Surface.averaged(target, random)
         found = _tuned(surface, found.centres[best], np.hstack([found.roots[best], frame[:, held]]))
     best = _highest(found)
@@ -48,7 +48,7 @@ def survey(target: ModelTarget, random: np.random.Generator) -> list[Peak]:
         found = Climbers(*map(np.concatenate, zip(found, more, strict=True)))
         best = _highest(found)
     if found.settled[best]:
-        peaks = _distinct(surface, found, random)
+        peaks = weighed(target, _peaks_of(found))
     else:
         stuck = Gaussian(found.centres[best], found.roots[best])
         if target.smooth:
@@ -207,29 +207,10 @@ def _curvatures(surface: Surface, centre: Array, rescaling: Rescaling) -> tuple[
     return gradients[0], (gradients[0][places][:, None] - gradients[rows[..., None], places[:, None]]) / PROBE
 
 
-def _apart(found: Climbers) -> list[Gaussian]:
-    """Each peak once, the highest first."""
-    normals: list[Gaussian] = []
-    for place in np.argsort(-found.heights):
-        new = Gaussian(found.centres[place], found.roots[place])
-        distances = (abs(new.centre - old.centre)[old.sds > 0] / old.sds[old.sds > 0] for old in normals)
-        if found.settled[place] and all((distance > 0.5).any() for distance in distances):
-            normals.append(new)
-    return normals
-
-
-def _distinct(surface: Surface, found: Climbers, random: np.random.Generator) -> list[Peak]:
-    normals = _apart(found)
-    if len(normals) == 1:
-        return [Peak(normals[0], 0.0)]
-    # Importance weights, since the curvature at a slight bump says little of its mass.
-    standard = random.standard_normal((200, surface.target.size))
-    peaks = []
-    for normal in normals:
-        weights = surface.target.log_density(normal.points(standard)) + (standard**2).sum(axis=1) / 2
-        peaks.append(Peak(normal, np.median(weights) + np.linalg.slogdet(normal.root)[1]))
-    peaks.sort(key=lambda peak: -peak.log_mass)
-    return peaks[:1] + [peak for peak in peaks[1:] if peak.log_mass > peaks[0].log_mass + np.log(NEGLIGIBLE)]
+def _peaks_of(found: Climbers) -> list[Gaussian]:
+    """Each once, the highest first."""
+    order = np.argsort(-found.heights)
+    return distinct(Gaussian(found.centres[at], found.roots[at]) for at in order[found.settled[order]])
 
 
 def _smoothed(target: ModelTarget, centre: Array, frame: Array) -> Gaussian:

@@ -51,6 +51,8 @@ def fitted_unknowns(model: Model) -> list[Unknown]:
 class ModelTarget:
     """With `at_mode`, a link does not stretch its prior, so that the peak is the mode as reported."""
 
+    log_concave = False
+
     def __init__(self, model: Model, at_mode: bool = False) -> None:
         self.model, unknowns = model, fitted_unknowns(model)
         _require_fittable(unknowns)
@@ -69,6 +71,7 @@ class ModelTarget:
         self.improper = np.repeat([own.law.improper for own in unknowns], sizes)
         # 1 for a log link, -1 for its mirror image, and 0 for a logit or none.
         self.sides = np.repeat([below - above for below, above in (own.law.ends for own in unknowns)], sizes)
+        self.sheared = np.ones(self.size, dtype=bool)
         self.rescalings = rescalings(model, self.blocks)
         self.grouped = [int(place) for own in self.rescalings for place in own.places.flat]
         # The coordinates of the largest set of groups that are independent, given all the others.
@@ -103,6 +106,13 @@ class ModelTarget:
         # In the sampler's unit, a row of a regression; the frame's two products count too.
         self.cost = max(self._gradient.work // 8 + self.size * (self.size - len(self.apart)) // 100, 1)
 
+    def for_mode(self) -> "ModelTarget":
+        unstretched = ModelTarget(self.model, at_mode=True)
+        for own, tuned in zip(unstretched.rescalings, self.rescalings, strict=True):
+            own.copy(tuned)
+        unstretched.bends = self.bends
+        return unstretched
+
     def program(self, outputs: Sequence[Node]) -> Program:
         return Program(self._leaves, outputs)
 
@@ -123,7 +133,6 @@ class ModelTarget:
         return np.where(np.isfinite(heights), heights, -np.inf)
 
     def values(self, points: Array) -> Array:
-        """The unknowns as they are reported."""
         rows = self._bent(points.reshape(-1, self.size))[-1]
         return self._values.table(rows, self._leaves_at).reshape(points.shape)
 

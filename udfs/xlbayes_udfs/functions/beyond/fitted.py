@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from xlbayes import cache, validate
+from xlbayes import validate
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Flat
+from xlbayes.sampling import fitting
 from xlbayes.sampling.diagnostics import Diagnostics
 from xlbayes.sampling.fitting import Approximation, Fit, Sample
 from xlbayes.sampling.priors import Priors
@@ -34,19 +34,9 @@ def priors_in(grid: Grid | None) -> Priors:
 
 
 def fitted_once(make: Callable[[int], Fit], inputs: Sequence[object], draws: int = 0) -> Fit:
-    """`make(draws)`, unless it was just made from the same `inputs`, which are all that it depends on."""
+    """A fit keeps a few copies of each cell of its inputs."""
     cells = sum(len(grid) * len(grid[0]) for grid in inputs if isinstance(grid, list))
-
-    def made(at_least: int) -> Fit:
-        # A fit keeps a few copies of its data, or else its draws.
-        return cache.remembered(
-            cache.digest(inputs, at_least),
-            partial(make, at_least),
-            lambda fit: fit.rows.nbytes if isinstance(fit, Sample) else 24 * cells,
-        )
-
-    fit = made(0)
-    return made(draws) if isinstance(fit, Sample) and len(fit.rows) < draws else fit
+    return fitting.fitted_once(make, inputs, draws, 24 * cells)
 
 
 def rows_of(summary: Summary, further: Grid | None = None) -> Grid:
