@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbayes_workbooks.errors import InputError
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -16,7 +18,7 @@ Amounts = NDArray[Any]
 
 CHUNK = 1 << 15  # rows whose intermediate results stay in the processor's cache
 _MOST_BITS = 38
-_A_POWER = 16  # where one digit ends, so that two hold any number from 1/256 to 65,536
+_A_POWER = 24  # where one digit ends, so that two hold any number from 1 to 16 million
 _LEAST_POWER = -1074  # that a float holds
 _FEW_CODES = 8  # up to which a pass for each is quicker than one pass that sorts the rows out
 
@@ -47,8 +49,7 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
     bits = min(_MOST_BITS, 62 - len(codes).bit_length())
     places: dict[int, NDArray[np.int64]] = {}
     for part in chunks(len(codes)):
-        at = codes[part].astype(np.intp)
-        for power, digits in _digits(terms_of(part), bits):
+        for power, at, digits in _digits(terms_of(part), codes[part].astype(np.intp), bits):
             if power not in places:
                 places[power] = np.full(count, 0)  # the untouched pages of zeros would each be mapped twice
             np.add.at(places[power], at, digits)
@@ -59,15 +60,23 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
     return total
 
 
-def _digits(terms: Amounts, bits: int) -> Iterator[tuple[int, NDArray[np.int64]]]:
-    """Whole numbers of so many bits, each with its power of 2, that add up to the terms."""
+def _digits(terms: Amounts, codes: Codes, bits: int) -> Iterator[tuple[int, Codes, NDArray[np.int64]]]:
+    """Powers of 2, each with codes and whole numbers of so many bits, that add up to the terms."""
     if terms.dtype == np.bool_:
-        yield 0, terms.astype(np.int64)
+        yield 0, codes, terms.astype(np.int64)
         return
-    while largest := max(terms.max(), -terms.min()):
+    while True:
+        is_left = terms != 0
+        if 4 * np.count_nonzero(is_left) < len(terms):
+            left = np.flatnonzero(is_left)
+            terms, codes = terms.take(left), codes.take(left)
+        if not len(terms):
+            return
+        if not math.isfinite(largest := max(terms.max(), -terms.min())):
+            raise InputError("The file's numbers are too far apart in size to add up: use other units.")
         power = max((math.frexp(largest)[1] - 1 - _A_POWER) // bits * bits + _A_POWER, _LEAST_POWER)
         whole = terms / math.ldexp(1, power)
-        yield power, np.trunc(whole, out=whole).astype(np.int64)
+        yield power, codes, np.trunc(whole, out=whole).astype(np.int64)
         whole *= math.ldexp(1, power)
         terms = np.subtract(terms, whole, out=whole)
 

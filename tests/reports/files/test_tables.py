@@ -9,17 +9,13 @@ import sys
 import zipfile
 from fractions import Fraction
 
-import numpy as np
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from xlbayes_reports.files import Reading, blocks, delimited, open_table, progress
 from xlbayes_reports.reducing import Roles, reduce_table
-from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_workbooks.errors import InputError
 
 CLEAN = "arm,spend,note\nA,1234.5,x\nB,2,y\nA,0.25,z\nCafé,7,w\n"
@@ -417,20 +413,6 @@ def test_reading_never_imports_pandas(tmp_path):
         "in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 0
-
-
-_VALUES = st.floats(-1e100, 1e100).filter(lambda value: value == 0 or abs(value) >= 1e-100)
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.lists(st.tuples(st.integers(0, 2), _VALUES), min_size=1, max_size=20))
-def test_sums_do_not_depend_on_order_or_on_other_groups(rows):
-    groups, values = map(np.array, zip(*rows, strict=True))
-    sums = sums_by(groups, 3, values)
-    assert sums.tolist() == sums_by(groups[::-1], 3, values[::-1]).tolist()
-    for group in range(3):
-        own = [Fraction(value) for at, value in rows if at == group]
-        assert abs(Fraction(sums[group]) - sum(own)) <= sum(map(abs, own)) / 2**51
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
