@@ -110,8 +110,9 @@ def test_an_option_is_never_dropped_in_silence(run, template, options, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-def test_the_manuals_first_command_runs_as_written_and_finds_the_truth(report):
-    path, options = re.search(r"xlbayes report ab-test (\S+) (.*) -o ", PAGE).groups()
+def test_the_tutorials_command_finds_the_truth(report):
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    path, options = re.search(r"xlbayes report ab-test (\S+) (.*) -o ", tutorial).groups()
     result = report(ROOT / path, options)
     segments = {each["name"]: each for each in result["segments"]}
     assert result["ship"] is True
