@@ -16,7 +16,7 @@ _SIGN_OF_DAYS = 0.01
 # past a dispersion at which a 95% interval would cover 91%, the days alone give the variance.
 _LARGE_SWINGS = 4 / 3
 # In degrees of freedom. With fewer, t is over 1.6 times as wide as the normal. With more, the test is enough.
-_SHORTEST, _LONGEST = 3, 20
+_SHORTEST, _LONGEST = 3, 12
 _NEARLY_ALL = 0.95  # of the data, which pairing must keep unless a changing split forces it
 _DAYS_TO_SHOW_ORDER = 10  # of which chance puts one arm wholly first under 1% of the time
 

@@ -331,7 +331,7 @@ def test_too_many_arms_are_refused():
         prob_best(Uniform(0, np.ones(201)))
 
 
-@pytest.mark.parametrize("lead", [0, 3, 6, 12])
+@pytest.mark.parametrize("lead", [0, 3, 7, 8, 12])
 @pytest.mark.parametrize("lowest", [False, True])
 def test_the_grid_keeps_the_digits_of_a_leaders_small_loss(lead, lowest):
     side = -1 if lowest else 1
