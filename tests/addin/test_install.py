@@ -21,7 +21,7 @@ def xlbayes(*arguments):
 @pytest.fixture
 def unopkg(monkeypatch):
     """Answers as LibreOffice 7.4's does."""
-    state = SimpleNamespace(version=None, refusal=None)
+    state = SimpleNamespace(version=None, refusal=None, registered="yes")
 
     def run(command, **_):
         if state.refusal:
@@ -31,7 +31,7 @@ def unopkg(monkeypatch):
             state.version = description.split('<version value="')[1].split('"')[0]
         if command[1] == "remove":
             state.version = None
-        ours = f"Identifier: org.xlbayes\n  Version: {state.version}\n  is registered: yes\n"
+        ours = f"Identifier: org.xlbayes\n  Version: {state.version}\n  is registered: {state.registered}\n"
         another = "Identifier: org.xlbayes.other\n  Version: 1\n  is registered: no\n"
         return subprocess.CompletedProcess(command, 0, (ours * bool(state.version) + another).encode(), b"")
 
@@ -82,6 +82,12 @@ def test_doctor_names_a_python_that_would_mislead_calc(unopkg, monkeypatch):
     xlbayes("install", "libreoffice")
     monkeypatch.setattr(libreoffice.system_python, "is_misled", lambda: True)
     assert "PATH=/usr/bin:$PATH soffice" in xlbayes("doctor", "libreoffice").output
+
+
+def test_installing_fails_if_the_extension_is_left_turned_off(unopkg):
+    unopkg.registered = "no"
+    result = xlbayes("install", "libreoffice")
+    assert (result.exit_code, "turned off" in result.output) == (1, True)
 
 
 def test_libreoffices_refusal_is_passed_on(unopkg):

@@ -85,6 +85,16 @@ class Calc:
         self.document.calculate()
         return time.perf_counter() - started
 
+    def type_into(self, place, text):
+        """As from the keyboard, when Calc computes a formula before it is in its cell."""
+        view = self.document.CurrentController
+        view.select(self.cells(place))
+        dispatcher = self.service("com.sun.star.frame.DispatchHelper")
+        dispatcher.executeDispatch(view.Frame, ".uno:EnterString", "", 0, properties(StringName=text))
+
+    def calculates_by_itself(self):
+        return self.document.isAutomaticCalculationEnabled()
+
     def read(self, place):
         return contents(self.cells(place))
 

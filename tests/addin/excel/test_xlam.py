@@ -60,9 +60,7 @@ def test_the_add_in_passes_the_open_xml_validator(xlam, tmp_path):
 @pytest.mark.parametrize("name", catalogue())
 def test_the_template_passes_the_open_xml_validator(name, tmp_path):
     (tmp_path / "template.xlsx").write_bytes(example(name)[2].to_xlsx())
-    complaints = complaints_about(tmp_path / "template.xlsx")
-    # openpyxl orders a font's elements differently from Excel, in every file that it writes.
-    assert [each for each in complaints if ":font[" not in json.dumps(each)] == []
+    assert complaints_about(tmp_path / "template.xlsx") == []
 
 
 def test_every_button_has_its_procedure_and_every_template_its_button(xlam, modules):

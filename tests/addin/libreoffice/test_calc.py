@@ -149,6 +149,13 @@ def test_calls_bind_wherever_they_stand_and_the_file_stays_unedited(opened):
     assert not calc.looks_edited()
 
 
+def test_a_workbook_that_calculates_only_on_request_still_does(opened):
+    book = workbook({"A1": '=POSTERIOR_MEAN("Beta(1,3)")'})
+    book.calculation.calcMode = "manual"
+    calc = opened(book)
+    assert (calc.value("A1"), calc.calculates_by_itself()) == (0.25, False)
+
+
 def test_a_file_opened_read_only_computes(calc, tmp_path):
     workbook({"A1": '=POSTERIOR_MEAN("Beta(1,3)")', "B1:C1": '=POSTERIOR_PARAMS("Beta(1,3)")'}).save(
         tmp_path / "book.xlsx"

@@ -158,3 +158,25 @@ def test_where_protection_forbids_respelling_it_is_an_error_and_never_a_guess(ca
     calc.value("A2")
     calc.wait_until_idle()
     assert calc.value("A2") == CellError("#N/A")
+
+
+def test_a_formula_from_the_keyboard_sees_its_blank(calc):
+    calc.open()
+    calc.type_into("A1", typed(CUT.format("Z1")))
+    calc.wait_until_idle()
+    assert calc.value("A1") == BLANK
+
+
+def test_an_array_of_lookups_stays_one_beside_a_zero(opened):
+    cells = {"A1": "=POSTERIOR_CDF(Y3,0)", "A2:A3": "=POSTERIOR_CDF(Y3,INDEX(Z1:Z3,{3;2}))"}
+    calc = opened(workbook({**cells, "Y3": "Uniform(0,4)", "Z2": 1, "Z3": 3}))
+    assert calc.read("A1:A3") == [[0], [0.75], [0.25]]
+
+
+def test_a_formula_that_may_fetch_is_never_entered_again(calc):
+    calc.open()
+    calc.enter("A1", typed(CUT.format(0)))
+    calc.enter("A2", typed(f'IF(1,{CUT.format("Z1")},WEBSERVICE(""))'))
+    calc.value("A2")
+    calc.wait_until_idle()
+    assert "ISBLANK" not in calc.formula("A2")

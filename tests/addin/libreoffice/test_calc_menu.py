@@ -61,3 +61,9 @@ def test_a_values_only_copy_never_replaces_the_document_and_says_what_stops_it(o
     assert "own file" in calc.choose("values", (tmp_path / "book.xlsx").as_uri())
     assert (tmp_path / "book.xlsx").read_bytes() == before
     assert calc.choose("values", (tmp_path / "nowhere/copy.xlsx").as_uri()).startswith("Cannot write")
+
+
+def test_why_does_not_run_a_formula_that_may_fetch(calc):
+    calc.open()
+    calc.enter("A1", '=IF(1;BETA_POSTERIOR(1;1;12;10);WEBSERVICE(""))')
+    assert "fetches data" in calc.choose("why")

@@ -67,6 +67,8 @@ def why_this_error(worker: Worker, document: Any) -> str:
         return origin + "\n\n".join(sentences)
     if cell.getError() == _NAME_ERROR:
         return origin + "Calc does not know a name in that formula. Check its spelling."
+    if FETCHES.search(cell.Formula):
+        return origin + "That formula fetches data, so it is not run again. Give its call a cell of its own."
     if cell.Spreadsheet.isProtected():
         return origin + "To learn more, unprotect its sheet and ask again."
     return origin + "No xlbayes function raised it. Calc's status bar names it when that cell is selected."
