@@ -41,6 +41,12 @@ def as_texts(array: Any) -> Any:
     return texts.fill_null(pa.Array.from_buffers(pa.string(), 1, [None, *[pa.py_buffer(bytes(8))] * 2])[0])
 
 
+def letters_and_ends(texts: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """The bytes of all the texts, and where each starts, followed by where the last ends."""
+    ends = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8, ends[-1]), ends
+
+
 def distinct(array: Any) -> tuple[Any, NDArray[np.int32]]:
     """Each value once, and each row's position among those."""
     encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()

@@ -38,10 +38,7 @@ class ParquetTable(Table):
             self.likely_rows = file.metadata.num_rows
 
     def decimal_mark(self, column: FileColumn) -> str | None:
-        kind = self._fields[column.position].type
-        return (
-            "." if pa.types.is_floating(kind) or pa.types.is_decimal(kind) else super().decimal_mark(column)
-        )
+        return "." if _has_fractions(self._fields[column.position].type) else super().decimal_mark(column)
 
     def batches(self, requests: Sequence[ColumnRequest]) -> Iterator[Batch]:
         names = [self._fields[request.column.position].name for request in requests]
@@ -71,8 +68,16 @@ class ParquetTable(Table):
 def _in_form(column: Any, form: Form) -> Any:
     if form == "coded":
         return _as_coded_texts(column)
-    is_decimal = column.type == pa.float64() and form == "decimal point"  # a float32 9.63 is 9.630000114
-    return column if is_decimal or (pa.types.is_integer(column.type) and form != "text") else as_texts(column)
+    if form != "text" and pa.types.is_integer(column.type):
+        return column
+    if form == "decimal point" and _has_fractions(column.type):
+        # By way of its spelling, since a float32 of 9.63 is 9.630000114.
+        return column if column.type == pa.float64() else column.cast(pa.string()).cast(pa.float64())
+    return as_texts(column)
+
+
+def _has_fractions(kind: Any) -> bool:
+    return bool(pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
 def _as_coded_texts(column: Any) -> Any:

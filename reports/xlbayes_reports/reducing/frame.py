@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from xlbayes_reports.files.arrays import as_arrow, as_texts
 from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.table import Batch, ColumnRequest, FileColumn, Table
-from xlbayes_reports.reducing.sums import Mask
+from xlbayes_reports.reducing.sums import Mask, chunks
 from xlbayes_reports.reducing.values import BadValue
 from xlbayes_udfs.cells.labels import tidy
 from xlbayes_workbooks.errors import InputError
@@ -71,7 +71,7 @@ class Frame:
             self.table,
             int(np.count_nonzero(kept)),
             lambda reader: self[reader][kept],
-            lambda position: self.row_number(_position_before(dropped, position)),
+            lambda position: self.row_number(_position_before(kept, position)),
         )
 
     def including(self, derived: Mapping[Reader, NDArray[Any]]) -> "Frame":
@@ -88,10 +88,13 @@ class Frame:
             raise InputError(f"{Place(self, int(mask.argmax()), column)}, {reason}.")
 
 
-def _position_before(dropped: Mask, position: int) -> int:
-    """Where a row stood before others were dropped."""
-    gaps = np.flatnonzero(dropped)
-    return position + int(np.searchsorted(gaps - np.arange(len(gaps)), position, side="right"))
+def _position_before(kept: Mask, position: int) -> int:
+    """Where a row stood before all but the `kept` were dropped."""
+    for part in chunks(len(kept)):
+        if position < (count := int(np.count_nonzero(kept[part]))):
+            break
+        position -= count
+    return int(part.start + np.flatnonzero(kept[part])[position])
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from xlbayes_reports.files.arrays import as_arrow, as_numpy, as_texts
+from xlbayes_reports.files.arrays import as_arrow, as_numpy, as_texts, filled_with, letters_and_ends
 from xlbayes_reports.files.blocks import Form, spellings_of
 from xlbayes_reports.files.table import FileColumn
 from xlbayes_reports.reducing.frame import Reader
@@ -38,9 +38,11 @@ class Keys(Reader):
     def read(self, cells: Any) -> Codes:
         if pa.types.is_dictionary(cells.type):
             return once_each(self.read, cells)
-        keys = None if pa.types.is_string(cells.type) or cells.null_count else as_numpy(cells)
+        keys = None if pa.types.is_string(cells.type) else filled_with(0, cells)
         if keys is None or keys.min() < 0 or keys.max() >= 10**_LONGEST_NUMBER:
             keys = _keys_of_texts(as_texts(cells))
+        elif cells.null_count:
+            keys = np.where(as_numpy(cells.is_null()), _hashes_of([""]), keys.astype(np.int64))
         return keys.astype(narrowest(int(keys.max())), copy=False) if keys.min() >= 0 else keys
 
 
@@ -48,8 +50,7 @@ def spelled_as(keys: Codes, words: Iterable[str]) -> Mask:
     """Which keys are of these small-letter words, in the letter cases that programs write."""
     found = np.zeros(len(keys), np.bool_)
     if keys.min() < 0:
-        texts = [each.encode() for each in spellings_of(words)]
-        wanted = _hashes(np.frombuffer(b"".join(texts), np.uint8), np.cumsum([0, *map(len, texts)]))
+        wanted = _hashes_of(spellings_of(words))
         for rows in _perhaps_among(keys, wanted):
             found[rows] = np.isin(keys[rows], wanted)
     return found
@@ -123,9 +124,9 @@ def _perhaps_among(keys: Codes, wanted: Codes) -> Iterator[Codes]:
 def _keys_of_texts(texts: Any) -> NDArray[np.int64]:
     import pyarrow.compute as pc
 
-    letters, ends = _letters_and_ends(texts)
+    letters, ends = letters_and_ends(texts)
     if letters.min(initial=255) <= ord(" "):
-        letters, ends = _letters_and_ends(texts := pc.ascii_trim_whitespace(texts))
+        letters, ends = letters_and_ends(texts := pc.ascii_trim_whitespace(texts))
     is_number = np.diff(ends) <= _LONGEST_NUMBER
     if is_number.any():
         is_number &= as_numpy(pc.ascii_is_decimal(texts))
@@ -137,9 +138,9 @@ def _keys_of_texts(texts: Any) -> NDArray[np.int64]:
     return keys
 
 
-def _letters_and_ends(texts: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
-    ends = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    return np.frombuffer(texts.buffers()[2] or b"", np.uint8, ends[-1]), ends
+def _hashes_of(texts: Iterable[str]) -> NDArray[np.int64]:
+    encoded = [each.encode() for each in texts]
+    return _hashes(np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)]))
 
 
 def _hashes(letters: NDArray[np.uint8], ends: NDArray[Any]) -> NDArray[np.int64]:

@@ -11,7 +11,7 @@ from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.measures import numbers
 from xlbayes_workbooks.errors import InputError
 
-ROWS, DEEP = 20_000, 15_000
+ROWS, DEEP = 50_000, 45_000
 
 
 @pytest.fixture

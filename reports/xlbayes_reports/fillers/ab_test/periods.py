@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.files.arrays import as_arrow, distinct
+from xlbayes_reports.files.arrays import as_arrow, distinct, letters_and_ends
 from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.fillers.ab_test.hints import names_places
 from xlbayes_reports.headings import name_words
@@ -43,6 +43,7 @@ _NOT_ENTRY = re.compile(
     r"\b(birth|dob|born|last|latest|end|exit|churn|cancel|conver|updated|modified|expir|renew"
     r"|return|complet|close|finish|export|load|until|due\b|next|letzt|derni|[uú]ltim)"
 )
+_TIME_OF_DAY = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T].*")
 _DIGITS_OF_A_DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _UNIX_TIME = re.compile(r"1\d{9}(\d{3}){0,2}")
@@ -148,9 +149,9 @@ class Days(Reader):
 
         if self._is_iso:
             return pc.utf8_slice_codeunits(texts, 0, len("2026-03-02"))
-        return pc.replace_substring_regex(
-            texts, r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?", "0:00", max_replacements=1
-        )
+        hours, codes = distinct(_on_the_hour(texts))  # since a pattern is slow to replace in every row
+        days = pc.replace_substring_regex(hours, _TIME_OF_DAY, "0:00", max_replacements=1)
+        return days.dictionary_encode().take(as_arrow(codes))
 
     def periods(self, frame: Frame, *, is_named: bool) -> Periods | None:
         """None where a column that the user did not name turns out not to date the test."""
@@ -173,6 +174,18 @@ class Days(Reader):
         positions = np.array(keys, np.int64) - int(keys[0]) if are_dates else np.arange(len(keys))
         rows_codes = recoded(frame[self], codes)
         return Periods(self.column, rows_codes, [names[key] for key in keys], positions, is_timed, undated)
+
+
+def _on_the_hour(texts: Any) -> Any:
+    """With 0 for each of the two digits after a colon."""
+    letters, ends = letters_and_ends(texts)
+    is_zeroed = np.zeros(len(letters) + 2, np.bool_)
+    for step in (1, 2):
+        is_zeroed[step : step + len(letters)] |= letters == ord(":")
+    is_zeroed[ends] = is_zeroed[ends + 1] = False  # which are the next text's
+    is_zeroed = is_zeroed[:-2] & (letters >= ord("0")) & (letters <= ord("9"))
+    zeroed = letters - (letters - ord("0")) * is_zeroed
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(zeroed))
 
 
 def _in_order(
