@@ -18,6 +18,7 @@ from xlbayes_udfs.cells.labels import tidy
 from xlbayes_workbooks.errors import InputError
 
 UNREAD = -1  # stands for the rows that a sampled reader was not given
+_MOST_ROOM = 1 << 24  # rows set aside on a guess, which Windows counts against its memory
 
 
 class Reader(ABC):
@@ -145,7 +146,7 @@ def read_frame(
 
     Any other reader takes another pass when its column is asked for. Those of `later` share one.
     """
-    parts = {reader: _Growing(table.likely_rows * 5 // 4) for reader in readers}
+    parts = {reader: _Growing(min(table.likely_rows * 5 // 4, _MOST_ROOM)) for reader in readers}
     starts, numbers = [0], []
     for batch in _batches(table, list(parts), filters):
         for reader, array in parts.items():

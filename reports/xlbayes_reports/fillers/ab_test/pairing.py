@@ -7,7 +7,7 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
-from xlbayes_reports.reducing.keys import numbered
+from xlbayes_reports.reducing.numbering import numbered
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio
 
 _SPLIT_MISMATCH = 0.001  # the usual p-value for a sample ratio mismatch

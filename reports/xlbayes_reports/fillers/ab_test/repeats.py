@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from xlbayes_reports.reducing.keys import has_no_key, numbered
+from xlbayes_reports.reducing.keys import has_no_key
+from xlbayes_reports.reducing.numbering import numbered
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask, chunks, ratio, sums_by
 
 _SURPRISE = math.log(10_000)  # a pattern that chance makes in one file of 10,000
