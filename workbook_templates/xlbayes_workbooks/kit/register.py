@@ -103,11 +103,12 @@ class Register:
                 f"{block.tab} runs past {end}, where its yellow cells end. For more, use {self._for_more}."
             )
             self._guard(f"{table} ends at {end}", f"COUNTA({beyond.address})=0", remedy)
-        for name in names:
+        for name, entry in zip(names, entries, strict=True):
             self._watched[f"{name}, cells filled"] = f"COUNTA({name})"
             self._watched[f"{name}, total"] = f"ROUND(SUM({name}),4)"
-            first_letters = f'ISTEXT({name})*ROW({name})*(LEN({name})+_xlfn.UNICODE({name}&" "))'
-            self._watched[f"{name}, checksum of its text"] = f"SUMPRODUCT({first_letters})"
+            if not entry.rule:  # only columns of numbers have rules
+                first_letters = f'ISTEXT({name})*ROW({name})*(LEN({name})+_xlfn.UNICODE({name}&" "))'
+                self._watched[f"{name}, checksum of its text"] = f"SUMPRODUCT({first_letters})"
 
     def _guard(self, claim: str, condition: str, remedy: str) -> None:
         self._input_checks.append(Check(claim, condition, remedy))

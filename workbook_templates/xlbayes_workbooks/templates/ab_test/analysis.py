@@ -11,7 +11,7 @@ from xlbayes_workbooks.templates.ab_test import arms
 from xlbayes_workbooks.templates.ab_test.plan import ARM, Plan
 
 _WIDTHS = (30, 19, *[14.5] * 8)
-_MULTIPLES = (0.5, 0.75, 1, 1.5, 2, 3, 4)
+_MULTIPLES = (0.5, 1, 2, 4)
 _DIFFERENCE = Formula(f'"Difference"&IF({IS_YES_NO},", in points","")')
 _NEARLY_EQUAL = 0.08  # of an equal share: nobody plans 47 to 53
 
@@ -201,10 +201,10 @@ def next_test(book: Book) -> None:
         size=words.whole("next_size"),
     )
     sheet.says(f'IF(ISNUMBER(next_size),{enough},"The control is too near 100% to improve by that much.")')
-    series = [Series("next_x", "next_y", mark=mark, in_legend=False) for mark in ("line", "points")]
-    axes = Axis("Improvement to detect", "0.0%", low=0), Axis("Sample size per arm", style.WHOLE, low=0)
+    axes = Axis("Improvement to detect"), Axis("Sample size per arm", style.WHOLE, low=0)
+    bars = [Series("next_labels", "next_sizes", mark="bars")]
     sheet.chart(
-        Chart("Half the improvement takes four times the data", *axes, series), "D:K", top=sheet.row + 1
+        Chart("Half the improvement takes four times the data", *axes, bars), "D:K", 13, top=sheet.row + 1
     )
     sheet.heading("Assumptions", 3)
     sheet.input("next_uplift", "Improvement to detect", 0.05, rules.PROBABILITY, style.PERCENT)
@@ -229,9 +229,5 @@ def next_test(book: Book) -> None:
         Array.of("next_sizes", "Per arm", f"IF({IS_YES_NO},{binomial},{normal})", style.WHOLE),
         Column(None, "Both arms", Formula('IF(ISNUMBER([@next_sizes]),2*[@next_sizes],"")'), style.WHOLE),
     )
-    reachable = "MAX(1,MIN([#],COUNT(next_sizes)))"
-    book.charts.table(
-        len(_MULTIPLES),
-        Column("next_x", "Improvement", Formula(f"INDEX(next_uplifts,{reachable})"), style.PERCENT),
-        Column("next_y", "Per arm", Formula(f"N(INDEX(next_sizes,{reachable}))"), style.WHOLE),
-    )
+    label = Formula(words.as_typed("INDEX(next_uplifts,[#])"))
+    book.charts.table(len(_MULTIPLES), Column("next_labels", "Improvement", label, style.GENERAL))

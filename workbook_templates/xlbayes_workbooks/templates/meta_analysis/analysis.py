@@ -1,6 +1,6 @@
 """What pooling does to each study, and how much the prior matters."""
 
-from xlbayes_workbooks.kit import Book, Column, Field, Formula, Intervals, style
+from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Intervals, style
 from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, quantiles
 from xlbayes_workbooks.templates.meta_analysis.summary import (
@@ -10,7 +10,7 @@ from xlbayes_workbooks.templates.meta_analysis.summary import (
     as_reported,
     on_its_side,
 )
-from xlbayes_workbooks.templates.meta_analysis.workings import if_used, of_study
+from xlbayes_workbooks.templates.meta_analysis.workings import per_study
 
 _PRIORS = {
     "Yours": "prior_used",
@@ -32,16 +32,14 @@ def each_study(book: Book, plot: Plot) -> None:
     )
     sheet.row += 1
     figures = (
-        Column(f"{prefix}_{part}", heading, if_used(as_reported(of_study(f"{prefix}_{part}_effect"))))
+        per_study(f"{prefix}_{part}", heading, as_reported(f"{prefix}_{part}_effect"))
         for prefix, first in (("own", "On its own"), ("shrunk", "Given all"))
         for part, heading in zip(("median", "low", "high"), (first, *INTERVAL_HEADINGS), strict=True)
     )
     sheet.table(
         plot.rows,
-        Column(None, "Study", Formula(of_study("study_names")), None),
-        Column(
-            "weights", "Weight", if_used(f"{of_study('study_weights')}/SUM(study_weights)"), style.PERCENT
-        ),
+        Array.of(None, "Study", "study_names", None),
+        per_study("weights", "Weight", "study_weights/SUM(study_weights)", style.PERCENT),
         *figures,
         heading_lines=2,
     )
@@ -55,25 +53,22 @@ def priors(book: Book) -> None:
         Formula(f'HIERARCHICAL_POSTERIOR(data,"mean",INDEX(other_priors,{at + 1}))')
         for at in range(len(_PRIORS))
     ]
-    ends = quantiles(f"POSTERIOR_QUANTILE({of_study('other_posteriors')},@)")
+    ends = quantiles("POSTERIOR_QUANTILE(other_posteriors,@)")
     book.charts.table(
         len(_PRIORS),
         Column("other_posteriors", "Average effect", texts, style.UNSEEN),
-        *(Column(f"other_{part}_effect", part, Formula(formula)) for part, formula in ends.items()),
+        *(Array.of(f"other_{part}_effect", part, formula) for part, formula in ends.items()),
     )
     sheet.table(
         len(_PRIORS),
         Column("other_names", "Belief", list(_PRIORS), None),
         Column("other_priors", "Prior", list(map(Formula, _PRIORS.values())), None),
         *(
-            Column(f"other_{part}", heading, Formula(as_reported(of_study(f"other_{part}_effect"))))
+            Array.of(f"other_{part}", heading, as_reported(f"other_{part}_effect"))
             for part, heading in zip(ends, ("Average effect", *INTERVAL_HEADINGS), strict=True)
         ),
-        Column(
-            "other_above",
-            ABOVE_HEADING,
-            Formula(f"PROB_GREATER({of_study('other_posteriors')},compared_effect)"),
-            style.CHANCE,
+        Array.of(
+            "other_above", ABOVE_HEADING, "PROB_GREATER(other_posteriors,compared_effect)", style.CHANCE
         ),
         heading_lines=2,
     )

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from xlbayes_workbooks.kit import Book, Column, Field, Formula, Sheet, style, words
+from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import RARE
 from xlbayes_workbooks.templates.meta_analysis.studies import scaled
 from xlbayes_workbooks.templates.meta_analysis.summary import EFFECT_TITLE
-from xlbayes_workbooks.templates.meta_analysis.workings import if_used, of_study
+from xlbayes_workbooks.templates.meta_analysis.workings import POSITION, per_study
 
 # With fewer, a test of a funnel plot has too little power (Sterne and others, 2011).
 _FEWEST_FOR_FUNNEL = 10
@@ -17,7 +17,6 @@ _FEWEST_FOR_OUTLIERS = 5
 _FEW_EVENTS, _VERY_FEW_EVENTS = 5, 2
 # How far an estimate lies from the middle of its interval, in half-widths. Rounding explains the first.
 _SLIGHTLY_OFF, _FAR_OFF = 0.04, 0.3
-_EFFECT, _ERROR, _WEIGHT = map(of_study, ("effects", "effect_errors", "study_weights"))
 
 
 def write(book: Book, rows: int) -> None:
@@ -42,11 +41,9 @@ def write(book: Book, rows: int) -> None:
 
 
 def _funnel(charts: ChartData, rows: int) -> Chart:
-    def gap(formula: str) -> Formula:
-        return Formula(f"IF(ISNUMBER({_EFFECT}),{formula},NA())")
-
+    points = (("funnel_x", "Effect", "effects"), ("funnel_y", "Studies", "-effect_errors"))
     charts.table(
-        rows, Column("funnel_x", "Effect", gap(_EFFECT)), Column("funnel_y", "Studies", gap(f"-{_ERROR}"))
+        rows, *(Array.of(name, label, f"IF(ISNUMBER(effects),{each},NA())") for name, label, each in points)
     )
     reach = "NORMSINV((1+level)/2)*SQRT([@bound_y]^2+spread_median^2)"
     charts.table(
@@ -78,8 +75,8 @@ def _small_studies(sheet: Sheet, rows: int, too_few: str) -> None:
     )
     sheet.book.charts.table(
         rows,
-        Column("error_gaps", "Error less its mean", if_used(f"{_ERROR}-mean_error")),
-        Column("effect_gaps", "Effect less its mean", if_used(f"{_EFFECT}-mean_effect")),
+        per_study("error_gaps", "Error less its mean", "effect_errors-mean_error"),
+        per_study("effect_gaps", "Effect less its mean", "effects-mean_effect"),
     )
     sheet.heading("Effects against their standard errors", 2)
     varied = "MAX(effect_errors)>1.01*MIN(effect_errors)"
@@ -110,12 +107,13 @@ def _small_studies(sheet: Sheet, rows: int, too_few: str) -> None:
 
 def _outliers(sheet: Sheet, rows: int) -> None:
     """Each study against the scatter of the others, since its own would widen the spread and hide it."""
-    square = f"{_WEIGHT}*{of_study('effect_gaps')}^2/(1-{of_study('weights')})"
-    others = f"MAX(total_squares-{square},1E-12)/MAX(studies-2,1)"
-    by_its_error = f"{of_study('effect_gaps')}^2/{_ERROR}^2"
+    square = "study_weights*effect_gaps^2/(1-weights)"
+    others = f"IF(total_squares-{square}>1E-12,total_squares-{square},1E-12)/MAX(studies-2,1)"
     sheet.book.charts.table(
         rows,
-        Column("distances", "From the others", if_used(f"SQRT(MIN({square}/({others}),{by_its_error}))")),
+        per_study("by_scatter", "In the others' SDs", f"SQRT({square}/({others}))"),
+        per_study("by_error", "In its own errors", "ABS(effect_gaps)/effect_errors"),
+        per_study("distances", "The lesser", "IF(by_scatter<by_error,by_scatter,by_error)"),
     )
     sheet.heading("The study furthest from the others", 2)
     sheet.fields(
@@ -137,18 +135,20 @@ def _outliers(sheet: Sheet, rows: int) -> None:
 
 
 def _what_was_typed(sheet: Sheet, rows: int) -> None:
-    book, (estimate, low, high) = sheet.book, map(of_study, ("estimates", "interval_lows", "interval_highs"))
+    book = sheet.book
 
-    def off_centre(scale: Callable[[str], str], when: str = "TRUE") -> Formula:
-        gap = f"ABS({scale(low)}+{scale(high)}-2*{scale(estimate)})/({scale(high)}-{scale(low)})"
-        return Formula(f'IF({of_study("readings")}="interval",IF({when},{gap},""),"")')
+    def off_centre(scale: Callable[[str], str], when: str = "TRUE") -> str:
+        estimate, low, high = map(scale, ("estimates", "interval_lows", "interval_highs"))
+        return f'IF((readings="interval")*({when}),ABS({low}+{high}-2*{estimate})/({high}-{low}),"")'
 
-    repeats = f"SUMPRODUCT(ISNUMBER(effects)*(study_names={of_study('study_names')}))"
-    sheet.book.charts.table(
+    # MATCH would take * and ? in a name for wildcards.
+    key = 'SUBSTITUTE(SUBSTITUTE(SUBSTITUTE(study_names,"~","-"),"*","+"),"?","!")'
+    book.charts.table(
         rows,
-        Column("off_centre", "Off centre", off_centre(scaled)),
-        Column("off_centre_log", "As a ratio", off_centre("LN({})".format, f"{low}>0")),
-        Column("name_shares", "1 / rows of its name", if_used(f"1/{repeats}")),
+        Array.of("off_centre", "Off centre", off_centre(scaled)),
+        Array.of("off_centre_log", "As a ratio", off_centre("LN({})".format, "interval_lows>0")),
+        per_study("name_keys", "Name, to match", key),
+        per_study("first_of_name", "First of its name", f"--(MATCH(name_keys,name_keys,0)={POSITION})"),
     )
     are_ratios = (
         f"AND(NOT(is_ratio),COUNT(off_centre_log)=COUNT(off_centre),SUM(off_centre_log)<SUM(off_centre)/2,"
@@ -166,9 +166,9 @@ def _what_was_typed(sheet: Sheet, rows: int) -> None:
     book.check("Each interval is symmetric", f"MAX(off_centre)<{_FAR_OFF}", lopsided, warning=True)
     book.assumption(
         "one row for each study",
-        "SUM(name_shares)>studies-0.5",
+        "SUM(first_of_name)=studies",
         "Some rows share a name. Keep one result from each group of people, and name the groups apart.",
-        warning="SUM(name_shares)>0.75*studies",
+        warning="SUM(first_of_name)>0.75*studies",
     )
     sparse = 'SUMIF(fewest_events,"<{}",weights)<=0.5'.format
     book.assumption(

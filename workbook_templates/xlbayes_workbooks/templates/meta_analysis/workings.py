@@ -1,11 +1,12 @@
 """The method in words, the pooled distributions, and each study's part in them."""
 
-from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style, words
+from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style
 from xlbayes_workbooks.templates._shared import check_computed, model_sheet, quantiles
 from xlbayes_workbooks.templates.meta_analysis.studies import scaled
 
 # For log ratios and standardised differences (Friede, Röver, Wandel and Neuenschwander, 2017).
 _USUAL_SPREAD = 0.5
+POSITION = "(ROW(names)-MIN(ROW(names))+1)"  # of each study
 METHOD = {
     "The model": (
         "Each study's estimate is its own true effect plus a normal error of the size that it reports. The "
@@ -34,12 +35,9 @@ METHOD = {
 }
 
 
-def of_study(column: str) -> str:
-    return f"INDEX({column},[#])"
-
-
-def if_used(formula: str) -> Formula:
-    return Formula(f'IF(ISNUMBER({of_study("effects")}),{formula},"")')
+def per_study(name: str | None, heading: str, formula: str, shown: str = style.NUMBER) -> Array:
+    """A column from a formula of other columns, which is empty beside a study that is not used."""
+    return Array.of(name, heading, f'IF(ISNUMBER(effects),{formula},"")', shown)
 
 
 def model(book: Book, rows: int) -> None:
@@ -94,25 +92,25 @@ def _posterior(sheet: Sheet, name: str, label: str, formula: str) -> None:
 
 
 def _studies(sheet: Sheet, rows: int) -> None:
-    effect, error, margin = of_study("effects"), of_study("effect_errors"), "NORMSINV((1+level)/2)"
-    name = f'IF(LEN({of_study("names")})=0,{words.sentence("Study {row}", row="[#]")},{of_study("names")}&"")'
+    margin = "NORMSINV((1+level)/2)*effect_errors"
+    name = f'IF(LEN(names)=0,"Study "&{POSITION},LEFT(names,255))'  # all that an array's cell holds
     # Nine digits of the error keep the distributions' text short, and the same in every spreadsheet.
-    digits = f"8-INT(LOG10({error}))"
+    digits = "8-INT(LOG10(effect_errors))"
     # The end of a long name is often what tells it from another.
-    short = 'IF(LEN([@study_names])>30,LEFT([@study_names],19)&"…"&RIGHT([@study_names],10),[@study_names])'
+    short = 'IF(LEN(study_names)>30,LEFT(study_names,19)&"…"&RIGHT(study_names,10),study_names)'
     sheet.heading("Each study")
     top = sheet.row
     sheet.table(
         rows,
-        Column("study_names", "Study", Formula(f'IF({of_study("readings")}="","",{name})'), None),
-        Column("short_names", "In a chart", Formula(short), None),
+        Array.of("study_names", "Study", f'IF(readings="","",{name})', None),
+        Array.of("short_names", "In a chart", short, None),
         Array.of("data", "Data", "ESTIMATE_DATA(own_median_effect,rounded_errors)", style.UNSEEN),
-        Column("own_median_effect", "Effect", if_used(f"ROUND({effect},{digits})")),
-        Column("rounded_errors", "Its error", if_used(f"ROUND({error},{digits})")),
-        Column("own_low_effect", "Low", if_used(f"{effect}-{margin}*{error}")),
-        Column("own_high_effect", "High", if_used(f"{effect}+{margin}*{error}")),
-        Column("precisions", "1 / variance", if_used(f"1/{error}^2")),
-        Column("study_weights", "With the spread", if_used(f"1/({error}^2+spread_median^2)")),
+        per_study("own_median_effect", "Effect", f"ROUND(effects,{digits})"),
+        per_study("rounded_errors", "Its error", f"ROUND(effect_errors,{digits})"),
+        per_study("own_low_effect", "Low", f"effects-{margin}"),
+        per_study("own_high_effect", "High", f"effects+{margin}"),
+        per_study("precisions", "1 / variance", "1/effect_errors^2"),
+        per_study("study_weights", "With the spread", "1/(effect_errors^2+spread_median^2)"),
     )
     # The table brings its own headings, and a last row for a new group.
     parts = ("name", "mean", "sd", "low", "high", "median")
