@@ -1,7 +1,8 @@
 """The array types of the core, and how rows are picked out of anything made of arrays."""
 
+import math
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -41,14 +42,14 @@ def choose(mask: Any, if_true: Any, if_false: Any) -> Array:
 
 def map_arrays(item: Item, change: Callable[[Array], Array]) -> Item:
     """Apply `change` to every array inside `item`. Scalars stand for all rows and stay as they are."""
-    result: Any
+    result: Any = item
     if isinstance(item, np.ndarray):
         result = change(item) if item.ndim else item
     elif isinstance(item, tuple):
         result = tuple([map_arrays(part, change) for part in item])
-    else:
-        result = item.mapped(change) if hasattr(item, "mapped") else item
-    return cast(Item, result)
+    elif mapped := getattr(item, "mapped", None):
+        result = mapped(change)
+    return result  # type: ignore[no-any-return]  # A cast would cost a call.
 
 
 def shape_of(*items: object) -> Shape:
@@ -64,6 +65,11 @@ def shape_of(*items: object) -> Shape:
 def flatten(item: Item, shape: Shape) -> Item:
     """`item` broadcast to `shape` and laid out as one run of rows."""
     return map_arrays(item, lambda array: spread_out(array, shape))
+
+
+def row_numbers(shape: Shape) -> Array:
+    """Kept beside parameters, they tell any selection of rows where to look in a cache that all share."""
+    return np.arange(math.prod(shape)).reshape(shape)[()]
 
 
 def take(item: Item, rows: Any) -> Item:
@@ -84,10 +90,10 @@ def patch(values: Any, mask: Any, compute: Callable[..., Array], *context: objec
     shape = shape_of(values, mask, *context)
     if not shape:
         return floats(floats(compute(*context)).flat[0])
-    rows = np.flatnonzero(spread_out(mask, shape))
-    result = np.array(spread_out(values, shape), dtype=np.float64)
-    result[rows] = compute(*take(flatten(context, shape), rows))
-    return floats(result.reshape(shape))
+    result = np.full(shape, values, dtype=np.float64)
+    rows = slice(None) if every(mask) else spread_out(mask, shape).nonzero()[0]
+    result.reshape(-1)[rows] = compute(*map_arrays(context, lambda array: spread_out(array, shape)[rows]))
+    return result
 
 
 def quiet(function: Function) -> Function:

@@ -1,6 +1,5 @@
 """Distributions that average a simple one over an uncertain parameter."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ from xlbayes.arrays import (
     floats,
     patch,
     quiet,
+    row_numbers,
 )
 from xlbayes.composites.points import Points
 from xlbayes.distribution import INFINITY, ZERO, Distribution, Pair, modes
@@ -55,7 +55,7 @@ class Compound(Distribution, abstract=True):
         if self.nesting > MOST_NESTING:
             raise OutOfRange(f"Predictives may be nested at most {MOST_NESTING} deep; use a simpler prior.")
         self._interpolants: dict[str, Interpolant] = {}
-        self._row = np.arange(math.prod(self.shape)).reshape(self.shape)[()]
+        self._row = row_numbers(self.shape)
         self._memo = CountMemo(self._row.size)
         example = self._given(Point(floats(0.5)))
         self.counts = example.counts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from xlbayes import validate
-from xlbayes.arrays import Array, choose, floats, patch, some
+from xlbayes.arrays import Array, choose, every, floats, patch, shape_of, some
 from xlbayes.distribution.hooks import INFINITY, ZERO, Hooks, Pair
 from xlbayes.numerics.landmarks import LADDER
 from xlbayes.numerics.point import Axis, Point
@@ -41,6 +41,8 @@ class Measure(Hooks, abstract=True):
         if self.counts:
             over = point.x >= self.support()[1]
         if some(outside := under | over):
+            if every(outside):
+                return floats(np.broadcast_to(under if upper else over, shape_of(self, point)))
             inside = self._tail(self._inner_point().where(outside, point), upper)
             return choose(outside, floats(under if upper else over), inside)
         return self._tail(point, upper)

@@ -6,7 +6,18 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, flatten, floats, patch, shape_of, some, spread_out, take
+from xlbayes.arrays import (
+    Array,
+    choose,
+    flatten,
+    floats,
+    patch,
+    row_numbers,
+    shape_of,
+    some,
+    spread_out,
+    take,
+)
 from xlbayes.distribution import Distribution, Pair
 from xlbayes.distribution.measure import spread_on
 from xlbayes.numerics.point import Axis, Point
@@ -52,9 +63,7 @@ class Tabulated(Distribution, abstract=True):
         raise NotImplementedError
 
     def _tabulate(self) -> None:
-        shape = self.shape
-        self._row = np.arange(math.prod(shape)).reshape(shape)[()]
-        self._tables = PanelCache(self)
+        self._row, self._tables = row_numbers(self.shape), PanelCache(self)
 
     def kernel(self) -> Integrand:
         return Integrand(

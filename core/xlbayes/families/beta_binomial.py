@@ -7,6 +7,7 @@ from xlbayes.distribution.measure import landmarks_around
 from xlbayes.distribution.modes import before_step
 from xlbayes.distribution.tabulated import Tabulated
 from xlbayes.numerics.beta import beta_log_density
+from xlbayes.numerics.memo import CountMemo
 from xlbayes.numerics.point import Point
 
 
@@ -26,6 +27,7 @@ class BetaBinomial(Tabulated):
         self.alpha = validate.positive("alpha", alpha)
         self.beta = validate.positive("beta", beta)
         self._tabulate()
+        self._memo = CountMemo(self._row.size)
 
     def support(self) -> Pair:
         return ZERO, self.trials
@@ -40,8 +42,11 @@ class BetaBinomial(Tabulated):
         return [landmarks_around(self.axis, *self.spread())]
 
     def log_kernel(self, point: Point) -> Array:
+        return self._memo.read("density", self._row, point.x, BetaBinomial._log_mass, self)
+
+    def _log_mass(self, hits: Array) -> Array:
         # Likelihood times prior over posterior holds at any p; at the posterior's mean nothing cancels.
-        hits, misses = point.x, self.trials - point.x
+        misses = self.trials - hits
         alpha, beta = self.alpha + hits, self.beta + misses
         p = Point(alpha / (alpha + beta), complement=beta / (alpha + beta))
         log_likelihood = beta_log_density(hits + 1, misses + 1, p) - np.log1p(self.trials)

@@ -9,8 +9,6 @@ from xlbayes.numerics.point import Axis, Point
 
 # In SDs from the centre: the bulk, the shoulders, and where a normal density nearly underflows.
 LADDER = np.array([-30.0, -8, -3, 0, 3, 8, 30])
-# A panel that can hold at most exp(-27), or 2e-12, of the greatest one need not be integrated.
-_NEGLIGIBLE = 27
 
 
 def positions_of(points: Sequence[Point], axis: Axis, size: int) -> Array:
@@ -49,11 +47,11 @@ def distinct(edges: Array) -> Array:
     return np.sort(np.where(fresh, edges, edges[:, -1:]), axis=1)[:, : fresh.sum(axis=1).max()]
 
 
-def mass_bounds(edges: Array, logs: Array) -> tuple[Array, Array]:
+def mass_bounds(edges: Array, logs: Array, depth: float) -> tuple[Array, Array]:
     """From the log integrand at distinct edges: bounds on the log mass of each panel, and beyond both ends.
 
-    A bound is NaN unless it shows that mass to be negligible. Between landmarks, a peak can hide only
-    beside an edge that is higher than both its neighbours.
+    A bound is NaN unless it shows under exp(-depth) of the greatest mass. Between landmarks, a peak can
+    hide only beside an edge that is higher than both its neighbours.
     """
     widths = np.diff(edges)
     heights = np.full((len(edges), edges.shape[1] + 2), -np.inf)
@@ -62,9 +60,18 @@ def mass_bounds(edges: Array, logs: Array) -> tuple[Array, Array]:
     falling = np.where(np.isfinite(own) & (own < np.maximum(heights[:, :-2], heights[:, 2:])), own, np.nan)
     log_widths = np.log(widths)
     masses = np.maximum(own[:, :-1], own[:, 1:]) + log_widths
-    limit = masses.max(axis=1, keepdims=True, where=masses < np.inf, initial=-np.inf) - _NEGLIGIBLE
+    limit = masses.max(axis=1, keepdims=True, where=masses < np.inf, initial=-np.inf) - depth
     between = np.maximum(falling[:, :-1], falling[:, 1:]) + log_widths
     # A power law beyond the last edge can hold far more than the range so far does at that height.
     outermost = np.column_stack([falling[:, 0], falling[np.arange(len(edges)), (widths > 0).sum(axis=1)]])
     beyond = outermost + np.log(1e6 * (edges[:, -1:] - edges[:, :1]))
     return np.where(between < limit, between, np.nan), np.where(beyond < limit, beyond, np.nan)
+
+
+def rounded(positions: Array) -> Array:
+    """Each to a multiple of a power of two, by a small part of the way to its neighbours."""
+    if positions.shape[-1] == 1:
+        return positions
+    unit = np.exp2(np.floor(np.log2(abs(np.gradient(positions, axis=-1)) / 2)))
+    nearest = np.rint(positions / unit) * unit
+    return np.where(np.isnan(nearest), positions, nearest)

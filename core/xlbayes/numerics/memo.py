@@ -22,11 +22,12 @@ class CountMemo:
     ) -> Array:
         """`compute(context, count)`, where `row` numbers the rows of `context`."""
         if what not in self.known:
-            self.known[what] = np.full(self.rows * self.counts + 1, np.nan)
+            # Zeros stand for what is not known, since they take no memory until they are written.
+            self.known[what] = np.zeros(self.rows * self.counts + 1)
         known, shape = self.known[what], shape_of(row, count)
         kept = (count >= 0) & (count < self.counts)
-        keys = spread_out(np.where(kept, row * self.counts + count, -1).astype(np.intp), shape)
-        missing = np.flatnonzero(np.isnan(known[keys]) & (keys >= 0))
+        keys = spread_out(np.where(kept, count * self.rows + row, -1).astype(np.intp), shape)
+        missing = np.flatnonzero((known[keys] == 0) & (keys >= 0))
         if (fresh := missing[np.unique(keys[missing], return_index=True)[1]]).size:
             known[keys[fresh]] = compute(*take(flatten((context, count), shape), fresh))
         return patch(known[keys].reshape(shape), ~kept, compute, context, count)

@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 import numpy as np
-from scipy import special
 
-from xlbayes.arrays import Array, Shape, choose, every, map_arrays, shape_of
+from xlbayes.arrays import Array, Shape, choose, every, map_arrays, shape_of, some
 
 PARTS = ("x", "complement", "log", "log_complement")
 _MIRRORED = dict(zip(PARTS, ("complement", "x", "log_complement", "log"), strict=True))
@@ -45,12 +44,14 @@ class Point:
 
     @classmethod
     def from_logit(cls, logit: Array) -> "Point":
-        excess = np.log1p(np.exp(-abs(logit)))
+        short, over = np.minimum(logit, 0.0), np.minimum(-logit, 0.0)
+        odds_for, odds_against = np.exp(short), np.exp(over)
+        total, log_total = odds_for + odds_against, np.log1p(odds_for * odds_against)
         return cls(
-            special.expit(logit),
-            complement=special.expit(-logit),
-            log=np.minimum(logit, 0.0) - excess,
-            log_complement=np.minimum(-logit, 0.0) - excess,
+            odds_for / total,
+            complement=odds_against / total,
+            log=short - log_total,
+            log_complement=over - log_total,
         )
 
     @classmethod
@@ -81,17 +82,19 @@ class Point:
     def plus(self, shift: Array) -> "Point":
         if every(shift == 0):
             return self
-        return self.where(shift == 0, Point(self.x + shift, complement=self.complement - shift))
+        moved = Point(self.x + shift, complement=self.complement - shift)
+        return self.where(shift == 0, moved) if some(shift == 0) else moved
 
     def times(self, other: "Point") -> "Point":
         if every(other.x == 1):
             return self
-        log = self.log + other.log
-        direct = self.x * other.x
-        # A factor that left the float range may still give a product inside it.
-        lost = ((direct == 0) | ~np.isfinite(direct)) & ~np.isnan(log)
-        x = choose(lost, np.exp(log), direct)
-        return self.where(other.x == 1, Point(x, log=choose(np.isnan(log), np.log(x), log)))
+        x, log = self.x * other.x, self.log + other.log
+        if not every(ordinary := (x > 0) & (x < np.inf) & (log == log)):
+            # A factor that left the float range may still give a product inside it.
+            x = choose(ordinary | np.isnan(log), x, np.exp(log))
+            log = choose(np.isnan(log), np.log(x), log)
+        product = Point(x, log=log)
+        return self.where(other.x == 1, product) if some(other.x == 1) else product
 
     def reciprocal(self) -> "Point":
         return Point(1.0 / self.x, log=-self.log)

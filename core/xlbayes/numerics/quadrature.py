@@ -7,15 +7,15 @@ relative to the result, so a probability of 1e-100 is as accurate as one of 0.5.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from xlbayes.arrays import Array, flatten, floats, patch, shape_of, some, spread_out, take
-from xlbayes.numerics.landmarks import distinct, mass_bounds, sorted_edges, thinned
+from xlbayes.numerics.landmarks import distinct, mass_bounds, positions_of, sorted_edges, thinned
 from xlbayes.numerics.point import Axis, Point
-from xlbayes.numerics.rules import integral_nodes, null_rules, sum_nodes
+from xlbayes.numerics.rules import integral_nodes, sum_nodes, weighed
 
 # This bounds the error of the coarse rule; for a smooth integrand the fine one is far better.
 _LOG_TOLERANCE = np.log(1e-9)
@@ -23,7 +23,7 @@ _LOG_PANEL_TOLERANCE = np.log(1e-8)
 _LOG_VOUCHED = np.log(5e-8)
 _MOST_PANELS_PER_ROW = 600
 _MOST_ROUNDS = 90
-_PANELS_AT_ONCE = 1024
+_PANELS_AT_ONCE = 680
 _ROWS_AT_ONCE = 2000
 # Ways to split a panel: toward its start, in quarters, toward its stop, and in halves.
 _CUTS = np.array(
@@ -43,11 +43,14 @@ _FLOOR = 1e-295
 
 
 class Need(Enum):
-    """What must be accurate: only the whole integral, each panel beside that, or each beside itself."""
+    """What must be accurate: only the whole integral, each panel beside that, or each beside itself.
 
-    TOTAL = auto()
-    TAILS = auto()
-    FAR_TAILS = auto()
+    A panel that can hold at most exp(-value) of the greatest one is not integrated.
+    """
+
+    TOTAL = 27
+    TAILS = 45
+    FAR_TAILS = np.inf
 
 
 class Panels(NamedTuple):
@@ -66,7 +69,7 @@ class Panels(NamedTuple):
 
     def unfolded(self, places: Array) -> tuple[Array, Array | float]:
         """Positions on the axis, and the log of how much the fold stretches there."""
-        if not (folded := self.reach != 0).any():
+        if not some(folded := self.reach != 0):
             return places, 0.0
         share, reach = places[folded], self.reach[folded, None]
         power = share / (1 - share)
@@ -151,33 +154,24 @@ class Integrand:
         positions, log_stretch = panels.unfolded(nodes.places)
         point = self.axis.point(positions)
         logs = self.log_f(point, *take(context, panels.row[:, None]))
-        logs = np.broadcast_to(logs + self.axis.log_stretch(point) + log_stretch, positions.shape)
-        top = np.maximum(logs.max(axis=1), -1e308)
-        if np.isnan(top).any():
+        # numpy reduces far quicker across rows than along short ones, so from here a panel is a column.
+        logs = np.broadcast_to(logs + (self.axis.log_stretch(point) + log_stretch), positions.shape).T.copy()
+        top = logs.max(axis=0, initial=-1e308)
+        if some(np.isnan(top)):
             # A probe has no weight, and can lie too near an end for an inner integral to be resolved.
-            idle = (nodes.fine == 0) & (panels.remainder == 0)[:, None]
-            logs = np.where(idle & np.isnan(logs), -np.inf, logs)
-            top = np.maximum(logs.max(axis=1), -1e308)
-        values = np.exp(logs - top[:, None])
-        fine = np.vecdot(values, nodes.fine)
-        # The two rules can agree by chance, but hardly also on the integrand times a straight line.
-        gaps = values * (nodes.fine - nodes.coarse)
-        error = np.hypot(gaps.sum(axis=1), np.vecdot(gaps, 2 * nodes.shares - 1))
-        smooth = False
-        if not self.counts:
-            # Where the integrand's Legendre coefficients fall fast, the fine rule is far better than that.
-            last, earlier, earliest = np.hypot(*(values @ null_rules()).T.reshape(3, 2, -1).swapaxes(0, 1))
-            decay = np.fmax(last / earlier, earlier / earliest)
-            error *= np.fmin(np.maximum(3 * decay, 0.3), 1) ** 4
-            smooth = decay < 0.5
+            idle = (nodes.weights[..., 0, :] == 0) & (panels.remainder == 0)[:, None]
+            logs[idle.T & np.isnan(logs)] = -np.inf
+            top = logs.max(axis=0, initial=-1e308)
+        values = np.exp(logs - top)
+        fine, error, smooth = weighed(values, nodes)
         # A peak can hide between an end and the nearest node; the probe there then towers over the node.
-        probes, neighbours = values[:, ::22], values[:, 1::20]
-        error += 0.003 * (probes * (probes > 3 * neighbours)).sum(axis=1)
+        probes, neighbours = values[::22], values[1::20]
+        error += 0.003 * (probes * (probes > 3 * neighbours)).sum(axis=0)
         width = panels.stop - panels.start
-        error = error * width + panels.remainder * values[:, -1]
+        error = error * width + panels.remainder * values[-1]
         # The floor keeps a row's total above zero until such a peak is found.
         mass = np.maximum(abs(fine) * width, 1e-9 * error)
-        crowded = (probes > 1e5 * fine[:, None]) @ _SIDES
+        crowded = _SIDES @ (probes > 1e5 * fine)
         cut = np.where(crowded != 0, _QUARTERS + crowded, np.where(smooth, _HALVES, _QUARTERS))
         return top + np.log(mass), top + np.log(error), cut
 
@@ -188,7 +182,8 @@ class Integrand:
         start = spread_out(self.axis.position(low), (size,))[:, None]
         stop = spread_out(self.axis.position(high), (size,))[:, None]
         columns = take(context, np.arange(size)[:, None])
-        marks = thinned(self.landmarks(*columns), self.axis, size)
+        # A short run of counts is summed exactly, so there more edges cost less.
+        marks = (positions_of if self.counts else thinned)(self.landmarks(*columns), self.axis, size)
         if self.counts:
             start, stop, marks = np.ceil(start), np.floor(stop) + 1, np.rint(marks)
         edges = sorted_edges(marks, start, stop)
@@ -196,10 +191,10 @@ class Integrand:
             edges = np.hstack([edges, np.minimum(2 * edges[:, -1:] + _STRETCH, stop)])
         edges = distinct(edges)
         logs = np.full(edges.shape, np.nan)
-        if need is Need.TOTAL:
+        if need is not Need.FAR_TAILS:
             point = self.axis.point(edges)
             logs[:] = self.log_f(point, *columns) + self.axis.log_stretch(point)
-        between, beyond = mass_bounds(edges, logs)
+        between, beyond = mass_bounds(edges, logs, need.value)
         row, column = np.nonzero((edges[:, 1:] > edges[:, :-1]) & (stop > start))
         left, right, bounds = edges[row, column], edges[row, column + 1], [between[row, column]]
         zeros = np.zeros(row.size)

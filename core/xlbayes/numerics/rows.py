@@ -1,11 +1,13 @@
 """Ways to divide the rows of an array: between two methods, or into blocks."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from xlbayes.arrays import Array, every, patch
+from xlbayes.arrays import Array, every, map_arrays, patch, shape_of
 from xlbayes.numerics.point import Point
 
 _BLOCK = 16384
@@ -24,20 +26,21 @@ def either(
     return patch(patch(np.nan, mask, if_true, *arguments), ~mask, if_false, *arguments)
 
 
-def in_blocks(method: Callable[..., Array], *arguments: Array, size: int = _BLOCK) -> Array:
+def in_blocks(method: Callable[..., Array], *arguments: object, size: int = _BLOCK) -> Array:
     """`method(*arguments)`, a few rows at a time, so that its workings stay in the processor's cache."""
-    whole = np.broadcast(*arguments)
-    if whole.size <= size:
+    shape = shape_of(*arguments)
+    if math.prod(shape) <= size:
         return method(*arguments)
-    count = whole.shape[0]
-    step = max(1, size * count // whole.size)
-    result = np.empty(whole.shape)
-    for start in range(0, count, step):
+    step = max(1, size // math.prod(shape[1:]))
+    result = np.empty(shape)
+    for start in range(0, shape[0], step):
         block = slice(start, start + step)
-        result[block] = method(
-            *(a[block] if np.ndim(a) == whole.ndim and len(a) > 1 else a for a in arguments)
-        )
+        result[block] = method(*map_arrays(arguments, partial(_rows_of, block, len(shape))))
     return result
+
+
+def _rows_of(block: slice, dimensions: int, array: Array) -> Array:
+    return array[block] if array.ndim == dimensions and len(array) > 1 else array
 
 
 def count_up_to(table: Array, row: Array, cut: Array) -> Array:

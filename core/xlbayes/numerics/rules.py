@@ -16,26 +16,42 @@ _ORDER = 21
 
 
 class Nodes(NamedTuple):
-    """A row for each panel. `shares` and the weights are fractions of the panel's width."""
+    """A row of places for each panel, and rows of weights: for each panel, or the same for all.
+
+    They give the mean of the values, the gap to the coarse rule, and that gap for the values times a straight
+    line. For an integral the six highest Legendre coefficients follow, highest first.
+    """
 
     places: Array
-    shares: Array
-    fine: Array
-    coarse: Array
+    weights: Array
+
+
+def weighed(values: Array, nodes: Nodes) -> tuple[Array, Array, Array | bool]:
+    """From a column of values for each panel: their mean, its error, and whether they are smooth."""
+    shared = nodes.weights.ndim == 2
+    sums = nodes.weights @ values if shared else np.einsum("pwn,np->wp", nodes.weights, values)
+    # The two rules can agree by chance, but hardly also on the integrand times a straight line.
+    error, *coefficients = np.sqrt(sums[1::2] ** 2 + sums[2::2] ** 2)
+    if not coefficients:
+        return sums[0], error, False
+    # Where the Legendre coefficients fall fast, the fine rule is far better than that.
+    last, earlier, earliest = coefficients
+    decay = np.fmax(last / earlier, earlier / earliest)
+    return sums[0], error * np.fmin(np.maximum(3 * decay, 0.3), 1) ** 4, decay < 0.5
 
 
 def integral_nodes(start: Array, stop: Array) -> Nodes:
-    shares, fine, coarse = _gauss_kronrod()
+    shares, weights = _gauss_kronrod()
     width = stop - start
     places = start[:, None] + width[:, None] * shares
     # A probe sits just inside its end, however wide the panel, since the integrand may jump at the end.
     places[:, 0] = start + np.minimum(1e-9 * width, 1e-12 * abs(start) + 1e-30)
     places[:, -1] = stop - np.minimum(1e-9 * width, 1e-12 * abs(stop) + 1e-30)
-    return Nodes(places, shares, fine, coarse)
+    return Nodes(places, weights)
 
 
 @cache
-def _gauss_kronrod() -> tuple[Array, Array, Array]:
+def _gauss_kronrod() -> tuple[Array, Array]:
     """The 10-point Gauss rule and its 21-point Kronrod extension, on [0, 1]."""
     gauss, gauss_weights = legendre.leggauss(10)
     # The added nodes are the roots of the degree-11 polynomial orthogonal to P10 times any lower one.
@@ -44,17 +60,11 @@ def _gauss_kronrod() -> tuple[Array, Array, Array]:
     products = (basis[:, :11] * (weights * basis[:, 10])[:, None]).T @ basis
     added = legendre.legroots(np.append(np.linalg.solve(products[:, :11], -products[:, 11]), 1.0)).real
     nodes = np.sort(np.concatenate([gauss, added]))
-    fine = np.linalg.solve(legendre.legvander(nodes, _ORDER - 1).T, np.eye(_ORDER)[0])
-    coarse = np.zeros(_ORDER)
-    coarse[1::2] = gauss_weights / 2
-    return np.pad((nodes + 1) / 2, 1), np.pad(fine, 1), np.pad(coarse, 1)
-
-
-@cache
-def null_rules() -> Array:
-    """Weights that give the six highest Legendre coefficients of the values, highest first."""
-    nodes = 2 * _gauss_kronrod()[0][1:-1] - 1
-    return np.pad(np.linalg.inv(legendre.legvander(nodes, _ORDER - 1))[:-7:-1].T, ((1, 1), (0, 0)))
+    coefficients = np.linalg.inv(legendre.legvander(nodes, _ORDER - 1))
+    gaps = coefficients[0].copy()
+    gaps[1::2] -= gauss_weights / 2
+    rules = np.vstack([coefficients[0], gaps, gaps * nodes, coefficients[:-7:-1]])
+    return np.pad((nodes + 1) / 2, 1), np.pad(rules, ((0, 0), (1, 1)))
 
 
 def sum_nodes(start: Array, stop: Array) -> Nodes:
@@ -74,14 +84,11 @@ def sum_nodes(start: Array, stop: Array) -> Nodes:
         fine[long] = np.linalg.solve(basis, np.eye(_ORDER)[0])
         coarse[long, 1::2] = 0
         coarse[long, ::2] = np.linalg.solve(basis[:, :11, ::2], np.eye(11)[0])
-    padded = np.concatenate([[0], index, [_ORDER - 1]])
-    is_node = np.pad(np.ones(_ORDER), 1)
-    return Nodes(
-        start[:, None] + offsets[:, padded][which],
-        (offsets / length)[:, padded][which],
-        (fine[:, padded] * is_node)[which],
-        (coarse[:, padded] * is_node)[which],
-    )
+    weights = np.zeros((len(lengths), 3, _ORDER + 2))
+    gaps = fine - coarse
+    weights[..., 1:-1] = np.stack([fine, gaps, gaps * (2 * offsets / length - 1)], axis=1)
+    with_probes = np.concatenate([[0], index, [_ORDER - 1]])
+    return Nodes(start[:, None] + offsets[:, with_probes][which], weights[which])
 
 
 def _gram_polynomials(offsets: Array, length: Array) -> Array:

@@ -6,7 +6,7 @@ Taken as differences of `gammaln`, a log evidence is off by 4e-6 at 1e9 trials a
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, patch, some
+from xlbayes.arrays import Array, choose, every, patch, some
 from xlbayes.numerics.rows import either
 
 LOG_ROOT_TWO_PI = 0.5 * float(np.log(2 * np.pi))
@@ -32,11 +32,15 @@ def deviance(count: Array, expected: Array, log_expected: Array, excess: Array |
     """
     if excess is None:
         excess = expected - count
-    near = abs(excess) < 0.2 * count
-    return either(near, _deviance_near, _deviance_far, count, expected, log_expected, excess)
+    if not some(near := abs(excess) < 0.2 * count):
+        return _deviance_far(count, expected, log_expected, excess)
+    series = _deviance_near(count, expected, excess)
+    return (
+        series if every(near) else choose(near, series, _deviance_far(count, expected, log_expected, excess))
+    )
 
 
-def _deviance_near(count: Array, expected: Array, log_expected: Array, excess: Array) -> Array:
+def _deviance_near(count: Array, expected: Array, excess: Array) -> Array:
     v = excess / (count + expected)
     s = v * v
     series = 1 / 9 + s * (1 / 11 + s * (1 / 13 + s * (1 / 15 + s / 17)))
