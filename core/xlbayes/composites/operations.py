@@ -1,13 +1,16 @@
 """Differences and ratios of two quantities, each tail by one integral."""
 
 from collections.abc import Callable
+from itertools import product, starmap
 
 import numpy as np
 
-from xlbayes.arrays import Array, Shape, choose, every, floats, patch, quiet, some
+from xlbayes.arrays import Array, Shape, choose, every, floats, patch, quiet, row_numbers, some
 from xlbayes.composites.blend import Blend
+from xlbayes.composites.overlap import Bulks, Overlap
 from xlbayes.distribution import ZERO, Distribution, modes
 from xlbayes.distribution.dependence import require_independent
+from xlbayes.distribution.measure import landmarks_around
 from xlbayes.distribution.tabulated import Tabulated
 from xlbayes.errors import OutOfRange
 from xlbayes.families import PointMass
@@ -28,6 +31,7 @@ class Operation(Distribution, abstract=True):
     def __init__(self, a: Distribution, b: Distribution) -> None:
         self.a, self.b = a, b
         self.nesting = max(a.nesting, b.nesting) + 1
+        self._row, self._bulks = row_numbers(self.shape), Bulks(a, b)
 
     def _apply(self, a: Point, b: Point) -> Point:
         raise NotImplementedError
@@ -53,27 +57,41 @@ class Operation(Distribution, abstract=True):
         """Average over the operand with steps in its tails, or else over the one whose tails cost more."""
         return _awkwardness(self.a) > _awkwardness(self.b)
 
+    def _a_rises(self, z: Point, least: Point) -> Array | bool:
+        """Whether the A that gives z grows with B, from that value of B on."""
+        return False
+
+    def _landmarks_of_a(self, z: Point) -> list[Point]:
+        return [self._b_for(z, point) for point in self.a.landmarks()]
+
     def _log_average(self, over_a: bool, log_f: Callable[..., Array], z: Point) -> Array:
         def landmarks(rows: Operation, at: Point) -> list[Point]:
-            other, solve = (rows.b, rows._a_for) if over_a else (rows.a, rows._b_for)
-            return [Point(ZERO), *(solve(at, point) for point in other.landmarks())]
+            marks = [rows._a_for(at, b) for b in rows.b.landmarks()] if over_a else rows._landmarks_of_a(at)
+            return [Point(ZERO), *marks]
 
         return (self.a if over_a else self.b).log_expectation(log_f, self, z, landmarks=landmarks)
 
-    def tail(self, point: Point, upper: bool, tie_up: bool = False) -> Array:
-        over_a = self._over_a()
+    def _is_continuous(self) -> bool:
+        return not any(part.counts or part.atoms() for part in (self.a, self.b))
 
+    def tail(self, point: Point, upper: bool, tie_up: bool = False) -> Array:
         def log_tail(known: Point, rows: Operation, z: Point) -> Array:
-            given = rows._tail_given_a if over_a else rows._tail_given_b
+            given = rows._tail_given_a if rows._over_a() else rows._tail_given_b
             return log_floored(given(known, z, upper, tie_up))
 
         def integrated(rows: Operation, z: Point) -> Array:
-            return unfloored(rows._log_average(over_a, log_tail, z))
+            return unfloored(rows._log_average(rows._over_a(), log_tail, z))
 
-        endless = np.isinf(point.x)
-        return patch((point.x < 0) == upper, ~endless, integrated, self, point)
+        quick = choose(np.isinf(point.x), (point.x < 0) == upper, np.nan)
+        if self._is_continuous():
+            quick = patch(quick, np.isnan(quick), lambda *at: Overlap(*at).tail(upper), self, point)
+        return patch(quick, np.isnan(quick), integrated, self, point)
 
     def _log_density(self, point: Point) -> Array:
+        quick = Overlap(self, point).log_density() if self._is_continuous() else floats(np.nan)
+        return patch(quick, np.isnan(quick), Operation._integrated_density, self, point)
+
+    def _integrated_density(self, point: Point) -> Array:
         # A pole is resolved only on its own operand's axis, so each side takes the share nearer its ends.
         shared = _has_pole(self.a) or _has_pole(self.b)
         return self._log_convolution(point, shared and max(map(_awkwardness, (self.a, self.b))) < _COUNTS)
@@ -94,8 +112,12 @@ class Operation(Distribution, abstract=True):
         return np.logaddexp(side(True), side(False)) if shared else side(self._over_a())
 
     def landmarks(self) -> list[Point]:
-        corners = [self._apply(Point(a), Point(b)) for a in self.a.support() for b in self.b.support()]
-        return [*super().landmarks(), *corners]
+        """Its own, and where an abrupt end of one operand meets an end or the bulk of the other."""
+        (a_ends, a_marks), (b_ends, b_marks) = (_ends_and_ladder(part) for part in (self.a, self.b))
+        pairs = [*product(a_ends, b_ends)]
+        pairs += product(a_ends, b_marks) if not every(self.a.bell_shaped()) else []
+        pairs += product(a_marks, b_ends) if not every(self.b.bell_shaped()) else []
+        return [*super().landmarks(), *starmap(self._apply, pairs)]
 
     def single_peak(self) -> Array | bool:
         # Log-concavity survives subtraction, and on the log axis division too.
@@ -107,6 +129,11 @@ class Operation(Distribution, abstract=True):
 
     def _draw(self, rng: np.random.Generator, shape: Shape) -> Array:
         return self._apply(Point(floats(self.a._draw(rng, shape))), Point(floats(self.b._draw(rng, shape)))).x
+
+
+def _ends_and_ladder(operand: Distribution) -> tuple[list[Point], list[Point]]:
+    ends = [Point(end) for end in operand.support() if some(np.isfinite(end))]
+    return ends, [operand.clamped(landmarks_around(operand.axis, *operand.spread()))]
 
 
 def _awkwardness(distribution: Distribution) -> int:

@@ -67,8 +67,11 @@ class Division(Operation, abstract=True):
         return a.times(z.reciprocal())
 
     def _log_slopes(self, a: Point, b: Point, z: Point) -> Pair:
-        size = log_distance(b, ZERO)
+        size = b.log if self.positive else log_distance(b, ZERO)
         return size, size - log_distance(z, ZERO)
+
+    def _a_rises(self, z: Point, least: Point) -> Array:
+        return (z.x > 0) & (least.x >= 0)
 
     def _over_a(self) -> bool:
         return isinstance(self.a, PointMass) or (self.positive and super()._over_a())
@@ -145,6 +148,10 @@ class RelativeChange(Transformed, abstract=True):
 
     def _mode(self) -> Array:
         return self.sign * (self.base._mode() - 1)
+
+    def _hdi(self, outside: Array) -> Pair:
+        low, high = self.base._hdi(outside)[:: self.sign]
+        return self.sign * (low - 1), self.sign * (high - 1)
 
 
 class Ratio(Combination):

@@ -5,13 +5,14 @@ import numpy as np
 from xlbayes.arrays import Array, shape_of, spread_out, take
 from xlbayes.decisions.arms import Arms
 from xlbayes.distribution import INFINITY, Distribution
+from xlbayes.numerics.landmarks import rounded
 from xlbayes.numerics.point import Point
 from xlbayes.numerics.quadrature import Integrand
 
 # Tails turn ragged as they underflow, which no quadrature can vouch for, so integrands get a smooth floor.
 _LOG_FLOOR = np.log(1e-290)
 # With more arms than this, it pays to share landmarks and panels.
-_FEW_ARMS = 6
+FEW_ARMS = 6
 
 
 def chances_by_quadrature(arms: Arms, rows: Array, columns: Array) -> Array:
@@ -26,7 +27,7 @@ def chances_by_quadrature(arms: Arms, rows: Array, columns: Array) -> Array:
         return np.logaddexp(beaten.sum(axis=1), _LOG_FLOOR).reshape(shape)
 
     chances = np.full(rows.size, np.nan)
-    if sum(arms.widths) > _FEW_ARMS:
+    if sum(arms.widths) > FEW_ARMS:
         for row in np.unique(rows)[:, None]:
             chances[rows == row] = _on_shared_panels(arms.pick(row), columns[rows == row], take(marks, row))
     left = np.flatnonzero(np.isnan(chances))
@@ -94,24 +95,15 @@ def _landmarks(arms: Arms, chosen: Array | None = None) -> tuple[Point, ...]:
     for group, width in zip(arms.groups, arms.widths, strict=True):
         for point in take(group, (..., None)).landmarks():
             positions = group.axis.position(point) + np.zeros((arms.rows, width, 1))
-            if sum(arms.widths) > _FEW_ARMS:
-                positions = _rounded(positions)
+            if sum(arms.widths) > FEW_ARMS:
+                positions = rounded(positions)
                 chances = arms.worse_than(group.axis.point(positions.reshape(arms.rows, -1)))
                 idle = ((chances == 0).sum(axis=1) > 1).reshape(positions.shape)
                 if chosen is not None:
                     idle[start + np.arange(width) == chosen[:, None]] = False
                 positions[idle] = np.nan
-            few = sum(arms.widths) <= _FEW_ARMS
+            few = sum(arms.widths) <= FEW_ARMS
             blocks = positions.swapaxes(0, 1) if few else [positions.reshape(arms.rows, -1)]
             points += map(group.axis.point, blocks)
         start += width
     return tuple(points)
-
-
-def _rounded(positions: Array) -> Array:
-    """Each to a multiple of a power of two, by a small part of the way to its neighbours."""
-    if positions.shape[-1] == 1:
-        return positions
-    unit = np.exp2(np.floor(np.log2(abs(np.gradient(positions, axis=-1)) / 2)))
-    rounded = np.rint(positions / unit) * unit
-    return np.where(np.isnan(rounded), positions, rounded)

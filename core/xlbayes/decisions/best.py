@@ -1,7 +1,7 @@
 """Which of several quantities is best, and what choosing each is expected to cost.
 
-Three routes take the rows in turn, each leaving NaN where it cannot vouch for a result: a formula for
-two conjugate arms, one shared grid for smooth arms, and adaptive quadrature for anything.
+Four routes take the rows in turn, each leaving NaN where it cannot vouch for a result: a formula for two
+conjugate arms, one shared grid for named families, a mesh of densities, and adaptive quadrature for anything.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from xlbayes.arrays import Array, Shape, every, map_arrays, quiet, some, spread_out
 from xlbayes.decisions.adaptive import chances_by_quadrature, loss_by_quadrature
 from xlbayes.decisions.arms import Arms
+from xlbayes.decisions.on_mesh import chances_on_mesh, loss_on_mesh
 from xlbayes.decisions.pairs import Reversal, compare_pair
 from xlbayes.decisions.shared_grid import chances_on_grid, loss_on_grid
 from xlbayes.distribution import Distribution
@@ -115,6 +116,8 @@ def _in_rows(arms: Distribution, outer: Shape, width: int) -> Distribution:
 
 def _chances(arms: Arms) -> Array:
     chances = chances_on_grid(arms)
+    if (rows := np.flatnonzero(np.isnan(chances).any(axis=1))).size:
+        chances[rows] = np.where(np.isnan(chances[rows]), chances_on_mesh(arms.pick(rows)), chances[rows])
     if some(np.isnan(chances)):
         chances[np.isnan(chances)] = chances_by_quadrature(arms, *np.nonzero(np.isnan(chances)))
         # A rival's pole can defeat one arm's integral, but a large chance is what the others leave.
@@ -137,6 +140,7 @@ def _losses(arms: Arms) -> Array:
     gaps = arms.gaps_to_best_mean()
     leaders = gaps.argmin(axis=1)
     least = loss_on_grid(arms, leaders)
-    if (rows := np.flatnonzero(np.isnan(least))).size:
-        least[rows] = loss_by_quadrature(arms.pick(rows), leaders[rows])
+    for route in (loss_on_mesh, loss_by_quadrature):
+        if (rows := np.isnan(least).nonzero()[0]).size:
+            least[rows] = route(arms.pick(rows), leaders[rows])
     return least[:, None] + gaps

@@ -9,6 +9,9 @@ from xlbayes.families.beta import Beta
 from xlbayes.families.transformed import Transformed
 from xlbayes.numerics.point import Point
 
+# A PERT meets each end in a fractional power, which only ever shorter panels resolve.
+_TOWARD_ENDS = np.append(16.0 ** -np.arange(1, 5), 1 - 16.0 ** -np.arange(1, 5))
+
 
 class ThreePoint(Distribution, abstract=True):
     """A density between `low` and `high` that peaks at `mode`."""
@@ -59,6 +62,9 @@ class PERT(ThreePoint, Transformed):
     def zero_order(self) -> Array:
         at_an_end = choose(self.low == 0, self.base.alpha, self.base.beta)
         return choose((self.low == 0) | (self.high == 0), at_an_end, super().zero_order())
+
+    def landmarks(self) -> list[Point]:
+        return [*super().landmarks(), Point(self.low + self.width * _TOWARD_ENDS)]
 
     def _from_base(self, point: Point) -> Point:
         from_high = self.high - self.width * point.complement

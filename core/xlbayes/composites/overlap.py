@@ -1,0 +1,135 @@
+"""The quick route to a difference or a ratio: one mesh over the range in which both operands matter."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from xlbayes.arrays import Array, every, flatten, floats, patch, shape_of, spread_out, take
+from xlbayes.distribution import Distribution
+from xlbayes.numerics.landmarks import distinct, positions_of, sorted_edges
+from xlbayes.numerics.mesh import Curve, Mesh, integrate
+from xlbayes.numerics.point import Point
+
+if TYPE_CHECKING:
+    from xlbayes.composites.operations import Operation
+
+# An operand is cut off where exp(-36), or 2e-16, of it is left. That is 2e-10 of the least result given.
+_DEPTH = 36
+_LEAST = 1e-6
+# In SDs from the centre: from where a steep side ends to where an exponential tail has.
+_REACHES = np.append(0, np.outer([-1, 1], 5.2 * 1.22 ** np.arange(15)))[:, None]
+_THIRDS = np.linspace(0, 1, 4)
+_COLUMN = (..., None)
+
+
+class Bulks:
+    """Where each operand matters. Every selection of rows from one operation shares it."""
+
+    def __init__(self, a: Distribution, b: Distribution) -> None:
+        self.operands = a, b
+
+    @cached_property
+    def ends(self) -> Array:
+        """For A and for B, the lower and the upper position, for each row."""
+        shape = shape_of(self.operands)
+        return np.array([_bulk(part) + np.zeros(math.prod(shape)) for part in flatten(self.operands, shape)])
+
+
+class Overlap:
+    """The values of B, as positions on its axis, at which both B and the A that gives z are plausible.
+
+    Its results are NaN where it cannot vouch for them.
+    """
+
+    def __init__(self, operation: "Operation", z: Point) -> None:
+        self.shape = shape_of(operation, z)
+        self.size = size = math.prod(self.shape)
+        self.operation, self.z = operation, z = flatten((operation, z), self.shape)
+        a, b = operation.a, operation.b
+        of_a, self.own = operation._bulks.ends[..., spread_out(operation._row, (size,))]
+        self.other = b.axis.position(operation._b_for(z, a.axis.point(of_a)))
+        self.start = np.minimum(np.maximum(self.own[0], self.other[0]), self.own[1])
+        self.stop = np.maximum(np.minimum(self.own[1], self.other[1]), self.start)
+        self.edges = self.start[:, None] + (self.stop - self.start)[:, None] * _THIRDS
+        if not every(a.bell_shaped() & b.bell_shaped()):
+            rows, at = take((operation, z), _COLUMN)
+            marks = positions_of([*rows.b.landmarks(), *rows._landmarks_of_a(at)], b.axis, size)
+            marks = np.hstack([marks, self.edges])
+            self.edges = distinct(sorted_edges(marks, self.start[:, None], self.stop[:, None]))
+        usable = np.isfinite(self.stop - self.start) & operation._a_rises(z, b.axis.point(self.own[0]))
+        self.edges[~usable] = np.nan
+
+    def tail(self, upper: bool) -> Array:
+        """P(A <= a(B)) is the mean over B of A's lower tail, which is the running integral of its density."""
+        operation, axis = self.operation, self.operation.b.axis
+        first, last = (self.start, self.stop)[:: -1 if upper else 1]
+        usable = ~np.isnan(self.edges[:, 0])
+        # What A has gathered before the mesh, and what is left of B after it.
+        before = patch(
+            np.zeros(self.size),
+            usable & (first != self.other[int(upper)]),
+            lambda rows, z, at: rows.a.tail(rows._a_for(z, axis.point(at)), upper),
+            *(operation, self.z, first),
+        )
+        after = patch(
+            np.zeros(self.size),
+            usable & (last != self.own[int(not upper)]),
+            lambda b, at: b.tail(axis.point(at), not upper),
+            *(operation.b, last),
+        )
+
+        def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
+            log_a, log_b, log_stretch, slopes = self._at(mesh, rows)
+            of_a = Curve(mesh, np.exp(log_a + log_stretch + (slopes[0] - slopes[1])))
+            of_b = Curve(mesh, np.exp(log_b + log_stretch))
+            found = mesh.integral(of_b.heights * of_a.tail(upper))
+            found += before[rows] * of_b.total + after[rows] * (before[rows] + of_a.total)
+            floor = np.maximum(found, _LEAST)[:, None]
+            return found, of_a.rough(floor) | of_b.rough(floor)
+
+        found = integrate(np.full(self.size, np.nan), self.edges, attempt)
+        return floats(np.where(found >= _LEAST, np.minimum(found, 1), np.nan).reshape(self.shape))
+
+    def log_density(self) -> Array:
+        axis = self.operation.axis
+        least = spread_out(
+            _LEAST / self.operation.spread()[1] / np.exp(axis.log_stretch(self.z)), (self.size,)
+        )
+
+        def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
+            log_a, log_b, log_stretch, slopes = self._at(mesh, rows)
+            product = Curve(mesh, np.exp(log_a + log_b + log_stretch + slopes[0]))
+            return product.total, product.rough(np.maximum(product.total, least[rows])[:, None])
+
+        found = integrate(np.full(self.size, np.nan), self.edges, attempt)
+        return floats(np.log(np.where(found >= least, found, np.nan)).reshape(self.shape))
+
+    def _at(self, mesh: Mesh, rows: Array) -> tuple[Array, Array, Array, tuple[Array, Array]]:
+        operation, z = take((self.operation, self.z), rows[:, None])
+        b = operation.b.axis.point(mesh.places)
+        a = operation._a_for(z, b)
+        logs = operation.a.log_density(a), operation.b.log_density(b)
+        return *logs, operation.b.axis.log_stretch(b), operation._log_slopes(a, b, z)
+
+
+def _bulk(operand: Distribution) -> Array:
+    """Two rows of positions, between which lies all of it that matters; NaN where its tails go on."""
+    axis, (centre, width) = operand.axis, operand.spread()
+    places = centre + width * _REACHES
+    if not every(operand.single_peak()):
+        marks = positions_of(take(operand, _COLUMN).landmarks(), axis, places.shape[1]).T
+        places = np.vstack([places, np.where(np.isfinite(marks), marks, centre)])
+    point = axis.point(places)
+    beyond = operand.log_density(point) + axis.log_stretch(point) + np.log(width + abs(places - centre))
+    matters = ~(beyond < -_DEPTH)
+    first, last = places.min(0, where=matters, initial=np.inf), places.max(0, where=matters, initial=-np.inf)
+    low, high = (axis.position(Point(end)) for end in operand.support())
+    ends = np.array(
+        [
+            np.maximum(places.max(0, where=places < first, initial=-np.inf), low),
+            np.minimum(places.min(0, where=places > last, initial=np.inf), high),
+        ]
+    )
+    return np.where(np.isfinite(ends).all(axis=0) & (first <= last), ends, np.nan)
