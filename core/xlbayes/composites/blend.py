@@ -67,6 +67,9 @@ class Blend(Distribution, abstract=True):
     def _mode(self) -> Array:
         return only._mode() if (only := self._only_part()) else super()._mode()
 
+    def _hdi(self, outside: Array) -> Pair:
+        return only._hdi(outside) if (only := self._only_part()) else super()._hdi(outside)
+
     def _only_part(self) -> Distribution | None:
         (_, first), *others = self.parts()
         return None if others else first

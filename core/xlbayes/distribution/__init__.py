@@ -91,7 +91,12 @@ class Distribution(Measure, abstract=True):
     def hdi(self, level: Numbers = 0.95) -> Pair:
         """The highest-density interval."""
         self.require_proper()
-        low, high = highest_density.interval(self, _outside(level))
+        low, high = self._hdi(_outside(level))
+        refuse(
+            low > high,
+            'The highest-density region of {d} is not one interval; use the "central" method.',
+            d=self,
+        )
         return self.vouched(low, "interval"), self.vouched(high, "interval")
 
     @quiet
@@ -168,6 +173,9 @@ class Distribution(Measure, abstract=True):
     def _mode(self) -> Array:
         """NaN where there is no single one."""
         return modes.search(self)
+
+    def _hdi(self, outside: Array) -> Pair:
+        return highest_density.interval(self, outside)
 
     def _draw(self, rng: np.random.Generator, shape: Shape) -> Array:
         return self.locate(rng.random(shape), False).x

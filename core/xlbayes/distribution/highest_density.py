@@ -1,56 +1,73 @@
 """Highest-density intervals: the ends have equal density, or one lies on the boundary."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
 from xlbayes.arrays import Array, choose, every, flatten, floats, patch, shape_of, some, spread_out, take
 from xlbayes.distribution.measure import Measure
-from xlbayes.distribution.modes import scan
-from xlbayes.errors import refuse
+from xlbayes.distribution.profile import Profile
 from xlbayes.numerics.point import Point
 from xlbayes.numerics.roots import first_whole, solve
 
-_IN_PIECES = 'The highest-density region of {d} is not one interval; use the "central" method.'
+_IN_PIECES = (np.inf, -np.inf)
 _NEWTON_STEPS = 10
-_AROUND = np.array([-1.0, 0, 1])
+# As a share of the interval: the step that measures a slope, and the last one that is taken.
+_NUDGE = 1e-6
+_SIDES = np.array([1, -1])
 
 
 def interval(distribution: Measure, outside: Array) -> tuple[Array, Array]:
-    """The interval of highest density that leaves out a probability of `outside`."""
+    """The interval that leaves out a probability of `outside`; backwards where the region is in pieces."""
     if distribution.atoms():
         return _with_atoms(distribution, outside)
-    low, high = (_whole if distribution.counts else _continuous)(distribution, outside)
-    if not every(distribution.single_peak()):
-        refuse(_denser_outside(distribution, low, high), _IN_PIECES, d=distribution)
-    return low, high
-
-
-def _continuous(distribution: Measure, outside: Array) -> tuple[Array, Array]:
     shape = shape_of(distribution, outside)
     rows, outside = flatten(distribution, shape), spread_out(outside, shape)
-    ends = _by_newton(rows, outside)
-    if some(left := np.isnan(ends[:, 0])):
-        ends[left, 0], ends[left, 1] = _by_search(*take((rows, outside), left))
+    profile = None if every(rows.single_peak()) else Profile.of(rows, outside.size)
+    if distribution.counts:
+        ends = np.column_stack(_whole(rows, outside))
+    elif profile:
+        pieces = profile.is_in_pieces(outside)
+        ends = _by_newton(rows, outside, np.where(pieces[:, None], np.nan, profile.interval(outside)))
+        ends[pieces] = _IN_PIECES
+        _fill(ends, rows, outside, _at_an_end, _by_search)
+    else:
+        centre, width = (spread_out(part, outside.shape)[:, None] for part in rows.spread())
+        ends = _by_newton(rows, outside, centre + width * special.ndtri(outside / 2)[:, None] * _SIDES)
+        _fill(ends, rows, outside, _at_an_end, _from_profile, _by_search)
+    if profile:
+        ends[profile.is_denser_outside(ends)] = _IN_PIECES
     return floats(ends[:, 0].reshape(shape)), floats(ends[:, 1].reshape(shape))
 
 
-def _by_newton(distribution: Measure, outside: Array) -> Array:
-    """Both ends at once, in a quarter of the search's integrals; NaN in the rows that do not settle."""
-    centre, width = (spread_out(part, outside.shape)[:, None] for part in distribution.spread())
-    places = centre + width * special.ndtri(outside / 2)[:, None] * [1, -1]
+def _fill(
+    ends: Array, distribution: Measure, outside: Array, *ways: Callable[[Measure, Array], Array]
+) -> None:
+    """Each way takes the rows that are still NaN."""
+    for way in ways:
+        if some(left := np.isnan(ends[:, 0])):
+            ends[left] = way(*take((distribution, outside), left))
+
+
+def _from_profile(distribution: Measure, outside: Array) -> Array:
+    return _by_newton(distribution, outside, Profile.of(distribution, outside.size).interval(outside))
+
+
+def _by_newton(distribution: Measure, outside: Array, places: Array) -> Array:
+    """Both ends at once, from positions near them; NaN in the rows that do not settle."""
     ends, rows, axis = np.full(places.shape, np.nan), np.arange(outside.size), distribution.axis
-    # An interval of less than half the probability might settle around a lesser peak.
-    going = outside < 0.5
+    going = np.isfinite(places).all(axis=1)
     for _ in range(_NEWTON_STEPS):
         if not every(going):
             distribution, outside, places, rows = take((distribution, outside, places, rows), going)
         if not rows.size:
             break
         span = np.diff(places)
-        around = axis.point((places[..., None] + 1e-4 * span[..., None] * _AROUND).reshape(-1, 6))
-        before, heights, after = take(distribution, (..., None)).log_density(around).reshape(-1, 2, 3).T
-        slopes = (after - before) / (2e-4 * span.T)
-        points = axis.point(places.T)
+        inward = _NUDGE * span.T * _SIDES[:, None]
+        points, both = axis.point(places.T), axis.point(np.stack([places.T, places.T + inward]))
+        heights, inside = distribution.log_density(both)
+        slopes = (inside - heights) / inward
         left_out = distribution.tail(take(points, 0), False) + distribution.tail(take(points, 1), True)
         pulls = np.exp(heights + axis.log_stretch(points)) / left_out
         excess, imbalance = np.log(left_out / outside), heights[0] - heights[1]
@@ -58,25 +75,37 @@ def _by_newton(distribution: Measure, outside: Array) -> Array:
         steps /= (pulls[1] * slopes[0] - pulls[0] * slopes[1])[:, None]
         places = places + np.clip(steps, -0.3 * span, 0.3 * span)
         going = (slopes[0] > 0) & (slopes[1] < 0) & np.isfinite(steps).all(axis=1)
-        settled = going & (abs(steps) < 1e-8 * span).all(axis=1) & (abs(excess) + abs(imbalance) < 1e-6)
+        # The step that is left is about the square of this one.
+        settled = going & (abs(steps) < _NUDGE * span).all(axis=1) & (abs(excess) + abs(imbalance) < 2e-5)
         ends[rows[settled]] = axis.point(places[settled]).x
         going &= ~settled
     return ends
 
 
-def _by_search(distribution: Measure, outside: Array) -> tuple[Array, Array]:
-    # The unknown is the log-odds with which the probability left out falls below the interval.
-    split = floats(np.nan)
+def _at_an_end(distribution: Measure, outside: Array) -> Array:
+    """The rows whose interval runs from an end of the range; the others are NaN."""
+    split = np.full(outside.size, np.nan)
     for side, end in zip((-1, 1), distribution.support(), strict=True):
-        dense_end = choose(np.isfinite(end), distribution.log_density(Point(end)), -np.inf) > -np.inf
+        dense_end = patch(-np.inf, np.isfinite(end), _height, distribution, end) > -np.inf
         imbalance = patch(np.nan, dense_end, _imbalance, floats(side * np.inf), distribution, outside)
         claimed = side * imbalance <= 0
         split = choose(
             claimed, patch(side * np.inf, claimed & (split < 0), _shorter_end, distribution, outside), split
         )
-    split = patch(split, np.isnan(split), _balance, distribution, outside)
-    low, high = _ends(split, distribution, outside)
-    return low.x, high.x
+    ends = np.full((outside.size, 2), np.nan)
+    if some(found := ~np.isnan(split)):
+        ends[found] = np.column_stack([end.x for end in _ends(*take((split, distribution, outside), found))])
+    return ends
+
+
+def _height(distribution: Measure, x: Array) -> Array:
+    return distribution.log_density(Point(x))
+
+
+def _by_search(distribution: Measure, outside: Array) -> Array:
+    """The unknown is the log-odds with which the probability left out falls below the interval."""
+    split = solve(_imbalance, 0.0, 1.2, -650, 650, distribution, outside, tolerance=1e-7)
+    return np.column_stack([end.x for end in _ends(split, distribution, outside)])
 
 
 def _shorter_end(distribution: Measure, outside: Array) -> Array:
@@ -84,10 +113,6 @@ def _shorter_end(distribution: Measure, outside: Array) -> Array:
     ends = (_ends(floats(split), distribution, outside) for split in (-np.inf, np.inf))
     from_low, to_high = (high.x - low.x for low, high in ends)
     return choose(from_low <= to_high, -np.inf, np.inf)
-
-
-def _balance(distribution: Measure, outside: Array) -> Array:
-    return solve(_imbalance, 0.0, 1.2, -650, 650, distribution, outside, tolerance=1e-7)
 
 
 def _ends(split: Array, distribution: Measure, outside: Array) -> tuple[Point, Point]:
@@ -121,23 +146,6 @@ def _whole(distribution: Measure, outside: Array) -> tuple[Array, Array]:
     return first, first + length - 1
 
 
-def _denser_outside(distribution: Measure, low: Array, high: Array) -> Array:
-    shape = shape_of(distribution, low, high)
-    size = int(np.prod(shape))
-    column = take(flatten(distribution, shape), np.arange(size)[:, None])
-    low, high = spread_out(low, shape)[:, None], spread_out(high, shape)[:, None]
-    positions, heights = scan(column, size, steps=16)
-    margin = 1.0 if distribution.counts else 1e-5 * (high - low)
-    inward = 0.0 if distribution.counts else margin
-    near_ends = np.hstack([low - margin, low + inward, high - inward, high + margin])
-    x = np.hstack([column.axis.point(positions).x, near_ends])
-    heights = np.hstack([heights, column.log_density(Point(near_ends))])
-    inside = np.where((x >= low + inward) & (x <= high - inward), heights, np.inf).min(axis=1)
-    beyond = np.where((x <= low - margin) | (x >= high + margin), heights, -np.inf).max(axis=1)
-    # Whole numbers of equal probability may fall on both sides of an end; a flat density has no answer.
-    return (beyond > inside + (1e-12 if distribution.counts else -1e-12)).reshape(shape)[()]
-
-
 def _with_atoms(distribution: Measure, outside: Array) -> tuple[Array, Array]:
     """Point masses are denser than anything else, so the region is one interval only around them."""
     atoms = distribution.atoms()
@@ -147,8 +155,11 @@ def _with_atoms(distribution: Measure, outside: Array) -> tuple[Array, Array]:
     if not some(open_rows := np.isnan(heavy)):
         return heavy, heavy
     rest = 1 - sum(weight for weight, _ in atoms)
-    refuse(open_rows & (rest <= outside), _IN_PIECES, d=distribution)
-    low, high = interval(distribution.without_atoms(), choose(open_rows, outside / rest, 0.5))
+    pieces = rest <= outside
+    low = high = floats(np.nan)
+    if some(open_rows & ~pieces):
+        low, high = interval(distribution.without_atoms(), choose(open_rows & ~pieces, outside / rest, 0.5))
     for weight, place in atoms:
-        refuse(open_rows & (weight > 0) & ((place < low) | (place > high)), _IN_PIECES, d=distribution)
+        pieces = pieces | ((weight > 0) & ((place < low) | (place > high)))
+    low, high = choose(pieces, _IN_PIECES[0], low), choose(pieces, _IN_PIECES[1], high)
     return choose(open_rows, low, heavy), choose(open_rows, high, heavy)

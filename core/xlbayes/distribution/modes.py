@@ -1,15 +1,20 @@
 """The mode of a density that may have any shape, by a scan and then a closer look at its peaks."""
 
+import math
+
 import numpy as np
 
-from xlbayes.arrays import Array, choose, flatten, floats, patch, take
+from xlbayes.arrays import Array, choose, every, flatten, floats, some
 from xlbayes.distribution.measure import Measure
-from xlbayes.numerics.landmarks import positions_of, sorted_edges
+from xlbayes.distribution.profile import Profile, extremes, heights_at, points_at
 from xlbayes.numerics.point import Point
 from xlbayes.numerics.roots import first_whole, solve
 
-_EQUAL = 1e-11
+# Log densities closer than this may be equal: from a formula, or from integrals.
+_EQUAL, _EQUAL_INTEGRALS = 1e-11, 1e-9
 _STEP = 1e-4
+# A fall in the log density that rounding cannot blur, and over which a peak is still a low polynomial.
+_CLEAR_DROP = 1e-7
 _CLOSER = np.arange(1, 7) / 6
 
 
@@ -18,29 +23,31 @@ def search(distribution: Measure) -> Array:
     if atoms := distribution.atoms():
         return heaviest(atoms)
     shape = distribution.shape
-    size = int(np.prod(shape))
-    column = take(flatten(distribution, shape), np.arange(size)[:, None])
-    positions, heights = scan(column, size)
-    x = _points(column, positions).x
-    rows = np.arange(size)
-
+    profile = Profile.of(flatten(distribution, shape), math.prod(shape), steps=8)
+    column, heights = profile.column, profile.heights
+    equal = _EQUAL_INTEGRALS if column.nesting and not column.counts else _EQUAL
+    apart = 0 if column.counts else 1e-3 * _width(column, len(heights))
     top = heights.max(axis=1, keepdims=True)
-    level = heights >= top - _EQUAL
-    plateau = np.where(level, x, -np.inf).max(axis=1) - np.where(level, x, np.inf).min(axis=1)
-    best = np.where(level[:, 0], 0, np.where(level[:, -1], x.shape[1] - 1, heights.argmax(axis=1)))
-    mode, height = _climb(column, positions, positions[rows, best])
+    level = heights >= top - equal
+    first, last = (profile.x_at(place) for place in extremes(level).T)
+    best = np.where(level[:, 0], 0, np.where(level[:, -1], -1, heights.argmax(axis=1)))
+    mode, height = _climb(profile, best, equal, apart)
 
-    padded = np.pad(heights, ((0, 0), (1, 1)), constant_values=-np.inf)
-    rival = (heights > padded[:, :-2] + _EQUAL) & (heights >= padded[:, 2:]) & ~level & (heights > top - 1)
-    if rival.any():
+    # A rival is a place near the top from which the way to the best one leads through a valley.
+    rival = (heights > top - 1) & (heights > _lowest_on_the_way(heights, best % heights.shape[1]) + equal)
+    if some(contested := rival.any(axis=1)):
         second = np.where(rival, heights, -np.inf).argmax(axis=1)
-        other, other_height = _climb(
-            column, positions, positions[rows, np.where(rival.any(axis=1), second, best)]
-        )
-        tied = (abs(other_height - height) <= _EQUAL) & (abs(other - mode) > 1e-3 * _width(column, size))
-        mode = np.where(tied, np.nan, np.where(other_height > height, other, mode))
-    flat = plateau > (0 if distribution.counts else 1e-3 * _width(column, size))
-    return floats(np.where(flat | np.isnan(top[:, 0]), np.nan, mode).reshape(shape))
+        other, other_height = _climb(profile, np.where(contested, second, best), equal, apart)
+        tied = (abs(other_height - height) <= equal) & (abs(other - mode) > apart)
+        mode = np.where(tied, np.nan, np.where(other_height > height + equal, other, mode))
+    return floats(np.where((last - first > apart) | np.isnan(top[:, 0]), np.nan, mode).reshape(shape))
+
+
+def _lowest_on_the_way(heights: Array, best: Array) -> Array:
+    side = np.arange(heights.shape[1]) - best[:, None]
+    onward = np.minimum.accumulate(np.where(side >= 0, heights, np.inf), axis=1)
+    back = np.minimum.accumulate(np.where(side <= 0, heights, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    return np.minimum(onward, back)
 
 
 def by_slope(distribution: Measure) -> Array:
@@ -69,30 +76,6 @@ def _by_steps(distribution: Measure) -> Array:
     return choose(rise(mode, distribution) < -_EQUAL, mode, np.nan)
 
 
-def scan(column: Measure, size: int, steps: int = 8) -> tuple[Array, Array]:
-    """Positions from one end of the support to the other that resolve each row, and the log density."""
-    low, high = (positions_of([Point(end)], column.axis, size) for end in column.support())
-    edges = sorted_edges(positions_of(column.landmarks(), column.axis, size), low, high)
-    edges = edges[:, np.append(True, (np.diff(edges) > 0).any(axis=0))]
-    inner = edges[:, :-1, None] + np.diff(edges)[:, :, None] * np.arange(steps) / steps
-    positions = np.hstack([low, inner.reshape(size, -1), edges[:, -1:], high])
-    if column.counts:
-        positions = np.rint(positions)
-    return positions, _heights(column, positions)
-
-
-def _points(column: Measure, positions: Array) -> Point:
-    return column.clamped(column.axis.point(positions))
-
-
-def _heights(column: Measure, positions: Array) -> Array:
-    point = _points(column, positions)
-    endless = np.isinf(point.x)
-    heights = patch(np.full(positions.shape, -np.inf), ~endless, type(column).log_density, column, point)
-    low, high = map(point.rounds_to, column.support())
-    return np.where(np.isnan(heights) & (low | high), -np.inf, heights)
-
-
 def _width(column: Measure, size: int) -> Array:
     centre, width = column.spread()
     return np.broadcast_to(
@@ -100,38 +83,50 @@ def _width(column: Measure, size: int) -> Array:
     )[:, 0]
 
 
-def _climb(column: Measure, positions: Array, best: Array) -> tuple[Array, Array]:
-    """The place and height of the peak between the neighbours of each row's `best` position."""
-    peak = best[:, None]
+def _climb(profile: Profile, best: Array, equal: float, apart: Array) -> tuple[Array, Array]:
+    """The place and height of the peak around each row's `best` position; NaN if its top is too flat."""
+    column, positions, heights = profile
+    stride = np.full((len(heights), 1), np.inf)
     for _ in range(40 if column.counts else 6):
-        left = np.where(positions < peak, positions, -np.inf).max(axis=1, keepdims=True)
-        right = np.where(positions > peak, positions, np.inf).min(axis=1, keepdims=True)
-        before, after = (np.nan_to_num(gap, posinf=0) for gap in (peak - left, right - peak))
-        positions = np.hstack([peak, peak - before * _CLOSER, peak + after * _CLOSER])
-        if column.counts:
-            positions = np.rint(positions)
-        heights = _heights(column, positions)
-        height = heights.max(axis=1, keepdims=True)
-        peak = np.take_along_axis(positions, heights.argmax(axis=1, keepdims=True), axis=1)
-        if column.counts and (np.maximum(before, after) <= 1).all():
+        peak, height = (np.take_along_axis(part, best[:, None], axis=1) for part in (positions, heights))
+        # A neighbour whose height is the same but for rounding says nothing of where the peak lies.
+        offsets, lower = positions - peak, column.counts | (heights < height - equal)
+        lower[:, [0, -1]] = True
+        before, after = (
+            np.nan_to_num(away.min(axis=1, keepdims=True, where=lower & (away > 0), initial=np.inf), posinf=0)
+            for away in (-offsets, offsets)
+        )
+        clear = abs(offsets).min(axis=1, keepdims=True, where=heights < height - _CLEAR_DROP, initial=np.inf)
+        stride = np.minimum(stride, clear)
+        positions = peak + np.hstack([-before * _CLOSER[::-1], 0 * before, after * _CLOSER])
+        positions = np.rint(positions) if column.counts else positions
+        heights = heights_at(column, positions)
+        best = np.where(heights[:, _CLOSER.size] < heights.max(axis=1), heights.argmax(axis=1), _CLOSER.size)
+        if column.counts and every(np.maximum(before, after) <= 1):
             break
+    peak, height = (np.take_along_axis(part, best[:, None], axis=1) for part in (positions, heights))
     if column.counts:
-        tied = (_heights(column, peak + np.array([-1, 1])) >= height - 1e-13) & _inside(column, peak)
+        low, high = column.support()
+        beside = heights_at(column, peak + np.array([-1, 1]))
+        tied = (beside >= height - 1e-13) & np.hstack([peak > low, peak < high])
         return np.where(tied.any(axis=1), np.nan, peak[:, 0]), height[:, 0]
-    return _points(column, _vertex(column, peak, height, 4 * np.maximum(before, after))).x[:, 0], height[:, 0]
+    room = np.minimum(peak - profile.positions[:, :1], profile.positions[:, -1:] - peak)
+    step = np.fmin(stride, room) / 2
+    vertex = _toward_vertex(column, _toward_vertex(column, peak, step), step)
+    sound = (abs(vertex - peak) < before + after) & (heights_at(column, vertex) >= height - equal)
+    left, mode, right = points_at(
+        column, np.hstack([peak - before, np.where(sound, vertex, peak), peak + after])
+    ).x.T
+    return np.where(right - left > apart, np.nan, mode), height[:, 0]
 
 
-def _inside(column: Measure, peak: Array) -> Array:
-    low, high = column.support()
-    return np.hstack([peak > low, peak < high])
-
-
-def _vertex(column: Measure, peak: Array, height: Array, step: Array) -> Array:
-    """One parabola through the top, since heights alone place a smooth peak to only half their digits."""
-    left, right = np.hsplit(_heights(column, peak + step * np.array([-1, 1])), 2)
-    vertex = peak + step * (right - left) / (2 * (2 * height - left - right))
-    vertex = np.where(abs(vertex - peak) < step, vertex, peak)
-    return np.where(_heights(column, vertex) >= height - _EQUAL, vertex, peak)
+def _toward_vertex(column: Measure, peak: Array, step: Array) -> Array:
+    """One step of Newton's method, since heights alone place a smooth peak to only half their digits."""
+    far_left, left, height, right, far_right = np.hsplit(
+        heights_at(column, peak + step * np.arange(-2, 3)), 5
+    )
+    slope = (8 * (right - left) - (far_right - far_left)) / 12
+    return np.nan_to_num(peak + step * slope / (2 * height - left - right))
 
 
 def heaviest(atoms: list[tuple[Array, Array]]) -> Array:

@@ -1,0 +1,104 @@
+"""A density scanned from end to end, which shows roughly where it is highest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlbayes.arrays import Array, some, take
+from xlbayes.distribution.measure import Measure
+from xlbayes.numerics.landmarks import distinct, positions_of, sorted_edges
+from xlbayes.numerics.point import Point
+from xlbayes.numerics.rows import in_blocks
+
+
+class Profile(NamedTuple):
+    """For each row of a `column`: positions from one end of its range to the other, and the log density."""
+
+    column: Measure
+    positions: Array
+    heights: Array
+
+    @classmethod
+    def of(cls, rows: Measure, size: int, steps: int = 12) -> "Profile":
+        """With so many `steps` from each landmark to the next."""
+        column = take(rows, (..., None))
+        low, high = (positions_of([Point(end)], column.axis, size) for end in column.support())
+        edges = distinct(sorted_edges(positions_of(column.landmarks(), column.axis, size), low, high))
+        inner = edges[:, :-1, None] + np.diff(edges)[:, :, None] * np.arange(steps) / steps
+        positions = np.hstack([low, inner.reshape(size, -1), edges[:, -1:], high])
+        positions = np.rint(positions) if column.counts else positions
+        return cls(column, positions, _bridged(heights_at(column, positions)))
+
+    def x_at(self, place: Array) -> Array:
+        return points_at(self.column, np.take_along_axis(self.positions, place[:, None], axis=1)).x[:, 0]
+
+    def interval(self, outside: Array) -> Array:
+        """The first and the last position in the region that leaves out about that probability."""
+        (region,) = self._regions(self._masses(), outside)
+        return np.take_along_axis(self.positions, extremes(region), axis=1)
+
+    def is_in_pieces(self, outside: Array) -> Array:
+        """Whether that region has a gap that the scan's own error cannot explain."""
+        masses = self._masses()
+        regions = self._regions(masses, outside / 1.3, outside * 1.3)
+        gaps = [region.sum(axis=1) <= np.diff(extremes(region))[:, 0] for region in regions]
+        return gaps[0] & gaps[1] & (abs(masses.sum(axis=1) - 1) < outside / 5)
+
+    def is_denser_outside(self, ends: Array) -> Array:
+        column, (low, high) = self.column, np.hsplit(ends, 2)
+        margin = 1.0 if column.counts else 1e-5 * (high - low)
+        inward = 0.0 if column.counts else margin
+        near_ends = np.hstack([low - margin, low + inward, high - inward, high + margin])
+        x = np.hstack([column.axis.point(self.positions).x, near_ends])
+        heights = np.hstack([self.heights, column.log_density(Point(near_ends))])
+        inside = np.where((x >= low + inward) & (x <= high - inward), heights, np.inf).min(axis=1)
+        beyond = np.where((x <= low - margin) | (x >= high + margin), heights, -np.inf).max(axis=1)
+        # Whole numbers of equal probability may fall on both sides of an end; a flat density has no answer.
+        return beyond > inside + (1e-12 if column.counts else -1e-12)
+
+    def _masses(self) -> Array:
+        axis = self.column.axis
+        densities = np.exp(self.heights + axis.log_stretch(axis.point(self.positions)))
+        masses = densities * np.gradient(self.positions, axis=1)
+        return np.where(masses < np.inf, masses, 0)
+
+    def _regions(self, masses: Array, *outsides: Array) -> list[Array]:
+        order = self.heights.argsort(axis=1)
+        gathered = np.take_along_axis(masses, order, axis=1)[:, :-1].cumsum(axis=1)
+        rows = np.arange(len(order))
+        lowest = (order[rows, (gathered < outside[:, None]).sum(axis=1)] for outside in outsides)
+        return [self.heights >= self.heights[rows, place, None] for place in lowest]
+
+
+def extremes(region: Array) -> Array:
+    """The first and the last place in each row of a mask."""
+    return np.column_stack([region.argmax(axis=1), region.shape[1] - 1 - region[:, ::-1].argmax(axis=1)])
+
+
+def points_at(column: Measure, positions: Array) -> Point:
+    return column.clamped(column.axis.point(positions))
+
+
+def heights_at(column: Measure, positions: Array) -> Array:
+    def of_block(column: Measure, positions: Array) -> Array:
+        point = points_at(column, positions)
+        if some(endless := np.isinf(point.x)):
+            point = points_at(column, np.where(endless, column.spread()[0], positions))
+        heights = np.where(endless, -np.inf, column.log_density(point))
+        if not some(failed := np.isnan(heights)):
+            return heights
+        low, high = map(point.rounds_to, column.support())
+        return np.where(failed & (low | high), -np.inf, heights)
+
+    return in_blocks(of_block, column, positions)
+
+
+def _bridged(heights: Array) -> Array:
+    """Where a density fails between two that are far below the top, the greater of those stands for it."""
+    if not some(failed := np.isnan(heights)):
+        return heights
+    places = np.arange(heights.shape[1])
+    before = np.maximum.accumulate(np.where(failed, 0, places), axis=1)
+    after = np.minimum.accumulate(np.where(failed, places[-1], places)[:, ::-1], axis=1)[:, ::-1]
+    around = np.fmax(*(np.take_along_axis(heights, side, axis=1) for side in (before, after)))
+    return np.where(around < np.fmax.reduce(heights, axis=1, keepdims=True) - 10, around, heights)
