@@ -13,14 +13,11 @@ from xlbayes_reports.reducing.measures import Measure
 from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Codes, Floats, sums_by
 from xlbayes_udfs.cells.labels import label_key
+from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_workbooks.errors import InputError
 
 EVERYTHING = "All rows"
 BLANK = ""
-TOTALS = (
-    *("total", "total:", "totals", "grandtotal", "subtotal", "sum", "gesamt", "gesamtergebnis", "summe"),
-    *("totalgénéral", "totalgeneral", "totale", "totaal", "итого", "合計", "総計", "合计", "总计", "합계"),
-)
 # These are dropped where they add up the other rows, and are otherwise a group like any other.
 PERHAPS_TOTALS = ("all", "overall")
 _SUBTOTAL = re.compile(r"^(sub)?total:?|(sub)?total:?$")

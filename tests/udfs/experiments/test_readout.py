@@ -233,3 +233,17 @@ def test_an_uplift_over_a_control_near_zero_allows_for_its_other_sign():
         return integrate.quad(density, -6, 11, points=[0])[0]
 
     assert list(map(below, row[4:7])) == pytest.approx([0.5, 0.025, 0.975], abs=1e-5)
+
+
+def test_numbered_periods_are_in_order_and_other_names_as_they_come():
+    def days(*names):
+        return [row[1] for row in x.AB_TOTALS(["A"] * 3, [1, 2, 3], None, list(names))[1:]]
+
+    assert days("Week 10", "week 2", "Week 9") == ["week 2", "Week 9", "Week 10"]
+    assert days("Thu", "Fri", "Sat") == ["Thu", "Fri", "Sat"]
+
+
+def test_a_row_that_adds_up_the_arms_is_refused_but_an_arm_of_that_name_is_not():
+    rows = [["arm", "units", "total"], ["A", 1000, 50], ["B", 1000, 90]]
+    assert "adds up the arms" in x.AB_DATA([*rows, ["Grand Total", 2000, 140]]).message
+    assert len(x.AB_DATA([*rows, ["Total", 1000, 70]])) == 4

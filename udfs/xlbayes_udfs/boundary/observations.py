@@ -64,7 +64,9 @@ class Observed(NamedTuple):
             own, wanted = (
                 f"{max(size):,}" if 1 in size else "{} by {}".format(*size) for size in (shape, self.shape)
             )
-            raise Unreadable(f"{name} has {own} cells, but {self.name} has {wanted}; make the ranges match.")
+            raise Unreadable(
+                f"The size of {name} is {own}, but that of {self.name} is {wanted}; make the ranges match."
+            )
         return self.among(flat(grid))
 
     def among(self, cells: Sequence[Cell]) -> list[Cell]:

@@ -1,8 +1,13 @@
-"""The words for a two-way outcome, for a unit's fate, and for no value at all. All are `plain` text."""
+"""The words for a two-way outcome, a unit's fate, a row of totals and no value at all, as `plain` text."""
 
 from collections.abc import Set
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "\\n", "<na>"})
+# As `label_key` gives them, which is with no spaces.
+TOTALS = (
+    *("total", "total:", "totals", "grandtotal", "subtotal", "sum", "gesamt", "gesamtergebnis", "summe"),
+    *("totalgénéral", "totalgeneral", "totale", "totaal", "итого", "合計", "総計", "合计", "总计", "합계"),
+)
 _PAIRS = [
     pair.split("/")
     for language in (

@@ -17,8 +17,9 @@ from xlbayes_reports.reducing.keys import Keys, has_no_key, spelled_as
 from xlbayes_reports.reducing.measures import Measure, numbers
 from xlbayes_reports.reducing.readers import Labels, recoded
 from xlbayes_reports.reducing.sums import Codes, Mask, sums_by
-from xlbayes_reports.reducing.total_rows import PERHAPS_TOTALS, TOTALS, without_total_rows
+from xlbayes_reports.reducing.total_rows import PERHAPS_TOTALS, without_total_rows
 from xlbayes_reports.reducing.totals import group_labels
+from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_workbooks.errors import InputError
 
 _MOST_SEGMENTS = 2000

@@ -17,7 +17,8 @@ from xlbayes.experiments.uplifts import Comparing, Uplifts, more_data, with_upli
 from xlbayes_udfs.boundary.arguments import Text
 from xlbayes_udfs.boundary.lists import distributions_in
 from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, placed_like
-from xlbayes_udfs.cells.labels import label
+from xlbayes_udfs.cells.labels import label, label_key
+from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_udfs.functions.experiments.table import MOST_ARMS, Table
 from xlbayes_udfs.functions.experiments.table_inputs import table_in
 from xlbayes_udfs.registry import Section, worksheet
@@ -29,10 +30,12 @@ _TOTALS = '{"arm","units","total";"A",1000,50;"B",1000,70}'
 
 def _read(totals: Grid, outcome: Kind) -> tuple[Table, Outcome]:
     table = table_in(totals)
-    sizes = table.by_arm().sizes
-    if not sizes.all():
-        name = label(table.arms.names[sizes.argmin()])
-        raise OutOfRange("{name}: the size is 0; leave this arm out until it has data.", name=name)
+    arms = table.by_arm()
+    for name, size, value in zip(table.arms.names, arms.sizes, arms.values, strict=True):
+        if not size:
+            raise OutOfRange("{name}: the size is 0; leave this arm out until it has data.", name=label(name))
+        if label_key(name) in TOTALS and len(arms.sizes) > 2 and math.isclose(2 * value, arms.values.sum()):
+            raise Unreadable("{name} adds up the arms, but is not one; leave that row out.", name=label(name))
     return table, table.settled(None if outcome == "auto" else outcome)
 
 

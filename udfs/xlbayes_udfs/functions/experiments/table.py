@@ -1,6 +1,7 @@
 """The table of totals that the experiment functions share, and its cells."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
@@ -13,7 +14,7 @@ from xlbayes.experiments.totals import SIZE, VALUE, Totals, by_arm_and_day
 from xlbayes_udfs.boundary.groups import Labels
 from xlbayes_udfs.cells import Cell, Grid, shown
 from xlbayes_udfs.cells.dates import read_dates, without_time
-from xlbayes_udfs.cells.labels import label
+from xlbayes_udfs.cells.labels import label, label_key
 from xlbayes_udfs.cells.numbers import number_in
 
 MOST_ARMS, MOST_DAYS, MOST_SEGMENTS, MOST_COVARIATES = 100, 20_000, 1000, 20
@@ -24,13 +25,15 @@ def day_of(cell: Cell) -> Cell:
 
 
 def in_time(days: Labels) -> Labels:
-    """In order of time, where they are numbers or dates."""
+    """In order of time, where they are numbers, dates, or numbered like Week 1."""
     times = [number_in(name) for name in days.names]
     if None in times:
         times = [day.toordinal() if day else None for day in read_dates(list(map(label, days.names)))]
     if None not in times:
         _, first, places = np.unique(np.array(times), return_index=True, return_inverse=True)
         days = Labels([days.names[at] for at in first], places[days.places])
+    elif len({re.sub("[0-9]+", "", label_key(name)) for name in days.names}) == 1:
+        days = days.in_order()
     return days.at_most(MOST_DAYS, "days")
 
 

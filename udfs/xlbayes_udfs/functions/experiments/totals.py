@@ -43,10 +43,7 @@ def AB_TOTALS(
     """
     if len(values[0]) > 1:
         raise Unreadable("values must be one column; take one metric at a time.")
-    try:
-        observed = observations_in(values, "values")
-    except Unreadable:
-        observed = observations_in(values, "values", Outcomes.TWO_WAY)
+    observed = observations_in(values, "values", Outcomes.TWO_WAY)
     if not (count := len(observed.values)):
         raise Unreadable("values has no outcomes; fill it in.")
 
