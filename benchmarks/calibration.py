@@ -4,11 +4,13 @@
 
 Parameters are drawn from the priors, data from the parameters, and the model is fitted. If the fit is
 right, the share of its draws below the true value is uniform over the runs. The exit code is 1 if a
-model fails that test, or if a 90% hierarchical interval covers less than 85% or more than 95%.
+model fails that test, or if 90% hierarchical intervals, over
+spreads from their prior, cover under 87% or over 93%.
 """
 
 import argparse
 import sys
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -18,12 +20,14 @@ from xlbayes import (
     BinomialData,
     EstimateData,
     Gamma,
+    HalfCauchy,
     LogNormal,
     Normal,
     OutOfRange,
     PoissonData,
     StudentT,
     Uniform,
+    truncate,
 )
 from xlbayes.hierarchical import hierarchical_summary
 from xlbayes.modelling.fits import FAMILY_FITS
@@ -31,10 +35,14 @@ from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.models import CountRegression, LinearRegression
 from xlbayes.sampling.fitting import fit
+from xlbayes.sampling.posterior import PosteriorTarget
 
 ROWS = 25
 # Pooling is quick, and the groups of one run miss together, so it gets this many times the runs.
-POOLED_RUNS_EACH = 5
+POOLED_RUNS_EACH = 2
+SPREADS = (0.1, 0.7, 2)
+# The default for counts, less the spreads at which a true share rounds to 0.
+PRIOR = truncate(HalfCauchy(1), high=3)
 # About 25 parameters are tested, so a sound sampler trips this once in 40 full runs.
 SIGNIFICANCE = 0.001
 
@@ -112,7 +120,8 @@ def calibrate(name, runs, random):
     for run in range(runs):
         truth = np.array([prior.sample(1, random)[0] for prior in priors])
         try:
-            shares.append((fit(simulate(truth, priors, random), seed=run).draws(10**6) < truth).mean(axis=0))
+            draws = fit(PosteriorTarget(simulate(truth, priors, random)), seed=run).draws(10**6)
+            shares.append((draws < truth).mean(axis=0))
         except OutOfRange:
             refused += 1
     least_p = min(stats.kstest(column, "uniform").pvalue for column in np.transpose(shares))
@@ -121,40 +130,44 @@ def calibrate(name, runs, random):
     return least_p > SIGNIFICANCE and refused <= runs / 100
 
 
-def shares(groups, random):
-    truth, trials = random.beta(2, 8, groups + 1), random.integers(3, 16, groups)
-    return truth, BinomialData(random.binomial(trials, truth[:-1]), trials)
+def shares(groups, spread, random, mean=0.2, trials=(3, 16)):
+    truth = random.beta(spread**-2 / (1 - mean), spread**-2 / mean, groups)
+    sizes = random.integers(*trials, groups)
+    return truth, BinomialData(random.binomial(sizes, truth), sizes)
 
 
-def rare_shares(groups, random):
-    truth, trials = random.beta(4, 3996, groups + 1), random.integers(2000, 20_000, groups)
-    return truth, BinomialData(random.binomial(trials, truth[:-1]), trials)
+def rare_shares(groups, spread, random):
+    return shares(groups, spread, random, 0.001, (2000, 20_000))
 
 
-def rates(groups, random):
-    truth, exposure = random.gamma(2, 0.5, groups + 1), random.uniform(0.3, 3, groups)
-    return truth, PoissonData(random.poisson(truth[:-1] * exposure), exposure)
+def rates(groups, spread, random):
+    truth, exposure = random.gamma(spread**-2, spread**2, groups), random.uniform(0.3, 3, groups)
+    return truth, PoissonData(random.poisson(truth * exposure), exposure)
 
 
-def effects(groups, random):
-    truth, errors = random.normal(size=groups + 1), random.uniform(0.7, 2, groups)
-    return truth, EstimateData(random.normal(truth[:-1], errors), errors)
+def effects(groups, spread, random):
+    truth, errors = random.normal(0, spread, groups), random.uniform(0.7, 2, groups)
+    return truth, EstimateData(random.normal(truth, errors), errors)
 
 
-def cover(simulate, groups, runs, random):
-    hits, refused = [], 0
-    for _ in range(runs):
-        truth, data = simulate(groups, random)
-        try:
-            summary = hierarchical_summary(data, 0.9)
-        except OutOfRange:
-            refused += 1
-            continue
-        hits.append((summary.low <= truth) & (truth <= summary.high))
-    seen, new = np.mean(np.array(hits)[:, :-1]), np.mean(np.array(hits)[:, -1])
-    name = simulate.__name__.replace("_", " ")
-    print(f"| {name} | {groups} | {seen:.1%} | {new:.1%} | {refused} |", flush=True)
-    return 0.85 <= seen <= 0.95
+def cover(simulate, groups, spreads, random, prior=None):
+    """The share of the groups' 90% intervals that hold the truth. A run with no event is left out."""
+    hits = []
+    for spread in spreads:
+        truth, data = simulate(groups, spread, random)
+        with suppress(OutOfRange):
+            summary = hierarchical_summary(data, 0.9, prior)
+            hits.append((summary.low[:-1] <= truth) & (truth <= summary.high[:-1]))
+    return np.mean(hits)
+
+
+def cover_each_spread(simulate, groups, runs, random):
+    """At fixed spreads under the default prior, and at spreads drawn from a prior that the fit is given."""
+    fixed = [cover(simulate, groups, [spread] * runs, random) for spread in SPREADS]
+    drawn = cover(simulate, groups, PRIOR.sample(runs, random), random, PRIOR)
+    cells = [simulate.__name__.replace("_", " "), str(groups), *(f"{share:.1%}" for share in (*fixed, drawn))]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return 0.87 <= drawn <= 0.93
 
 
 def main():
@@ -165,11 +178,11 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
-    print("| data | groups | 90% interval covers | for a new group | refused |\n|---|---|---|---|---|")
+    print(f"| data | groups | spread {' | '.join(map(str, SPREADS))} | from the prior |\n|---{'|--:' * 5}|")
     passed = [
-        cover(kind, groups, POOLED_RUNS_EACH * options.runs, random)
+        cover_each_spread(kind, groups, POOLED_RUNS_EACH * options.runs, random)
         for kind in (shares, rare_shares, rates, effects)
-        for groups in (5, 10, 30)
+        for groups in (5, 30)
     ]
     print("\n| model | least p of uniformity | 90% interval covers | refused |\n|---|---|---|---|")
     passed += [calibrate(name, options.runs, random) for name in MODELS]

@@ -1,10 +1,10 @@
 """Whether the default priors yield to the data: coverage of 95% intervals at a fixed, awkward truth.
 
-    python -m benchmarks.default_priors [--runs 200] [--seed 1] [WORD...]
+    python -m benchmarks.default_priors [--runs 400] [--seed 1] [WORD...]
 
 Each scenario has skewed predictors, a large effect or heavy censoring, and is fitted as a user would fit
 it, with default priors and the default method. The ratio is the median over the runs of the posterior
-median over the truth. The exit code is 1 if a scenario covers less than 88% or is refused in over 5%.
+median over the truth. The exit code is 1 if a scenario covers less than 89% or is refused in over 5%.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import numpy as np
 from scipy import special, stats
 
 from xlbayes import OutOfRange
-from xlbayes.modelling.fits import FAMILY_FITS
+from xlbayes.modelling.fits import FAMILY_FITS, FamilyFit
 from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.linear import fit_regression
@@ -55,8 +55,9 @@ def of_regression(family, predictor, rows, intercept, slope, idle=0):
 
 
 def of_lifetimes(family, frozen, parameter, place, truth):
-    name = f"{family} {parameter}, 1000 units of which 1% fail"
-    return name, partial(lifetimes, family, frozen, 1000, 0.01, place, truth)
+    for units, failing in ((1000, 0.01), (100, 0.04)):
+        name = f"{family} {parameter}, {units} units of which {failing:.0%} fail"
+        yield name, partial(lifetimes, family, frozen, units, failing, place, truth)
 
 
 SCENARIOS = dict(
@@ -74,9 +75,9 @@ SCENARIOS = dict(
         of_regression("poisson", "a rare label", 200, -4, 12),
         of_regression("linear", "lognormal", 20, 0, 50),
         of_regression("linear", "one outlier", 20, 0, 0.5, idle=3),
-        of_lifetimes("Weibull", stats.weibull_min(0.7, scale=1e4), "scale", 1, 1e4),
-        of_lifetimes("LogNormal", stats.lognorm(2, scale=np.exp(9)), "meanlog", 0, 9),
-        of_lifetimes("Gamma", stats.gamma(0.7, scale=1e4), "rate", 1, 1e-4),
+        *of_lifetimes("Weibull", stats.weibull_min(0.7, scale=1e4), "scale", 1, 1e4),
+        *of_lifetimes("LogNormal", stats.lognorm(2, scale=np.exp(9)), "meanlog", 0, 9),
+        *of_lifetimes("Gamma", stats.gamma(0.7, scale=1e4), "rate", 1, 1e-4),
     ]
 )
 
@@ -87,7 +88,9 @@ def cover(name, runs, seed):
     for _ in range(runs):
         try:
             model, place, truth = SCENARIOS[name](random)
-            summary = fit_regression(model).summary(0.95)
+            summary = (model.fitted() if isinstance(model, FamilyFit) else fit_regression(model)).summary(
+                0.95
+            )
         except OutOfRange:
             continue
         found.append((summary.low[place] <= truth <= summary.high[place], summary.median[place] / truth))
@@ -100,7 +103,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("words", nargs="*", help="run only the scenarios whose names hold one of these")
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
     options, passed = parser.parse_args(), True
     print("| scenario | 95% interval covers | ratio | refused |\n|---|--:|--:|--:|")
@@ -108,7 +111,7 @@ def main():
         if not options.words or any(word in name for word in options.words):
             covered, ratio, refused = cover(name, options.runs, options.seed)
             print(f"| {name} | {covered:.1%} | {ratio:.2f} | {refused} |", flush=True)
-            passed &= covered >= 0.88 and refused <= options.runs / 20
+            passed &= covered >= 0.89 and refused <= options.runs / 20
     return 0 if passed else 1
 
 

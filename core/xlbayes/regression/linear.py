@@ -14,6 +14,7 @@ from xlbayes.families import Normal, RootInverseGamma
 from xlbayes.numerics.roots import solve
 from xlbayes.regression.models import CountRegression, LinearRegression, Regression
 from xlbayes.sampling.fitting import Fit, Method, fit, stream
+from xlbayes.sampling.posterior import PosteriorTarget
 from xlbayes.sampling.target import blocks
 from xlbayes.summary import Summary
 
@@ -184,4 +185,6 @@ def fit_regression(model: Regression, method: Method = "mcmc", seed: int = 1, dr
         if not residual_sd.stated and all(isinstance(p.prior, Normal | None) for p in coefficients):
             return NormalLinear(model, seed)
     normal = all(isinstance(each.prior, Normal | None) for each in model.parameters)
-    return fit(model, method, seed, draws, log_concave=normal and isinstance(model, CountRegression))
+    return fit(
+        PosteriorTarget(model, log_concave=normal and isinstance(model, CountRegression)), method, seed, draws
+    )

@@ -16,7 +16,7 @@ from xlbayes.sampling.diagnostics import Diagnostics, pareto_k
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.mcmc import sample
 from xlbayes.sampling.peaks import Peak, find_peaks, require_visited
-from xlbayes.sampling.posterior import Model, PosteriorTarget
+from xlbayes.sampling.posterior import PosteriorTarget
 from xlbayes.sampling.summaries import summarise
 from xlbayes.sampling.target import Gaussian, Posterior, Target
 from xlbayes.sampling.variational import variational
@@ -130,11 +130,8 @@ def approximation_k(target: Target, normal: Gaussian, seed: int) -> float:
 
 
 @quiet
-def fit(
-    model: Model, method: Method = "mcmc", seed: int = 1, draws: int = 0, log_concave: bool = False
-) -> Fit:
-    """The posterior of a model. MCMC makes at least `draws` draws, and as many more as it needs."""
-    posterior = PosteriorTarget(model, log_concave)
+def fit(posterior: PosteriorTarget, method: Method = "mcmc", seed: int = 1, draws: int = 0) -> Fit:
+    """MCMC makes at least `draws` draws, and as many more as it needs."""
     peaks = find_peaks(posterior)
     return (
         sampled(posterior, peaks, seed, draws)

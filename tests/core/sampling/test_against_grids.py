@@ -11,6 +11,7 @@ from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.linear import ExactLinear, fit_regression
 from xlbayes.regression.models import CountRegression, LinearRegression
 from xlbayes.sampling.fitting import Sample, fit
+from xlbayes.sampling.posterior import PosteriorTarget
 
 # Racine, Grieve, Fluehler and Smith (1986): deaths among five animals at each log dose.
 DOSE, DEATHS = np.array([-0.86, -0.3, -0.05, 0.73]), np.array([0.0, 1, 3, 5])
@@ -74,7 +75,7 @@ def test_logistic_regression(priors, log_prior, slopes):
         )
 
     model = CountRegression(LogisticLikelihood, design(DOSE), DEATHS, np.full(4, 5.0), priors)
-    assert_matches(fit(model), grid_posterior(log_density, (-5, 11), slopes))
+    assert_matches(fit(PosteriorTarget(model)), grid_posterior(log_density, (-5, 11), slopes))
 
 
 def test_logistic_regression_of_many_rows_which_takes_single_steps():
@@ -86,7 +87,9 @@ def test_logistic_regression_of_many_rows_which_takes_single_steps():
         return special.log_expit((2 * y - 1) * (a + b * x)).sum(axis=-1)
 
     model = CountRegression(LogisticLikelihood, design(x), y, np.ones(600), Flat())
-    assert_matches(fit(model), grid_posterior(log_density, (-1.8, -0.3), (0.3, 1.8), points=70))
+    assert_matches(
+        fit(PosteriorTarget(model)), grid_posterior(log_density, (-1.8, -0.3), (0.3, 1.8), points=70)
+    )
 
 
 def test_poisson_regression_with_exposure():
@@ -96,7 +99,7 @@ def test_poisson_regression_with_exposure():
         return stats.poisson.logpmf(events, exposure * np.exp(a + b * DOSE)).sum(axis=-1)
 
     model = CountRegression(PoissonLikelihood, design(DOSE), events, exposure, Flat())
-    assert_matches(fit(model), grid_posterior(log_density, (-4, 2), (-2, 7)))
+    assert_matches(fit(PosteriorTarget(model)), grid_posterior(log_density, (-4, 2), (-2, 7)))
 
 
 def linear_log_likelihood(a, b, sd):
@@ -161,7 +164,10 @@ def test_censored_fits_under_uniform_priors(family):
         return distribution.logpdf(values[FAILED]).sum(axis=-1) + 4 * tail
 
     model = FAMILY_FITS[family](values, FAILED, [Uniform(*ends) for ends in ranges])
-    assert_matches(fit(model), grid_posterior(log_density, *ranges, points=120 if len(ranges) == 2 else 50))
+    assert_matches(
+        fit(PosteriorTarget(model)),
+        grid_posterior(log_density, *ranges, points=120 if len(ranges) == 2 else 50),
+    )
 
 
 @pytest.mark.parametrize("family", FITS)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from xlbayes.modelling.fits import FAMILY_FITS
 from xlbayes_udfs import BAYES_FIT, BAYES_FIT_DRAWS, BINOMIAL_DATA, HIERARCHICAL_SUMMARY, CellError
 from xlbayes_udfs.cells import NUM, VALUE
 
@@ -95,6 +96,25 @@ def test_a_short_timed_test_gives_the_exact_limits_of_the_shape(family):
     exact = stats.gamma(6, scale=-1 / np.log(ages).sum())
     *_, low, high, _, _, median = BAYES_FIT(family, ages, None, ages < 1)[1]
     assert exact.cdf([low, median, high]) == pytest.approx([0.025, 0.5, 0.975], abs=0.03)
+
+
+@pytest.mark.parametrize("family", ["Weibull", "Gamma", "LogNormal"])
+def test_the_sampler_follows_the_funnel_of_a_single_failure(family):
+    ages = np.minimum(np.arange(1.0, 21), 1.5) * 100
+    model = FAMILY_FITS[family](ages, ages < 150)
+    target, point = model.fitted().posterior, np.array([[0.3, -0.4]])
+    steps = 1e-6 * np.eye(2)
+    slopes = (target.evaluate(point + steps)[0] - target.evaluate(point - steps)[0]) / 2e-6
+    assert target.evaluate(point)[1][0] == pytest.approx(slopes, rel=1e-4)
+    values = target.values(point)
+    volume = np.linalg.slogdet((target.values(point + steps) - target.values(point - steps)) / 2e-6)[1]
+    priors = sum(each.prior.log_pdf(value) for each, value in zip(model.parameters, values[0], strict=True))
+    constant = sum(
+        np.log(list(each.prior.terms().values())[1] * (2 * np.pi) ** 0.5) for each in model.parameters
+    )
+    assert target.evaluate(point)[0] == pytest.approx(
+        model.log_likelihood(values)[0] + priors + constant + volume
+    )
 
 
 def test_draws_have_headings_and_read_words_for_failed():

@@ -9,11 +9,14 @@ from xlbayes.arrays import Array, quiet
 from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange
 from xlbayes.limits import require_moderate
+from xlbayes.modelling.fits.funnel import Funnel, Unfunnelled
 from xlbayes.modelling.graph.gradient import gradient
 from xlbayes.modelling.graph.nodes import Axis, Node, constant
 from xlbayes.modelling.graph.program import Program
 from xlbayes.modelling.graph.sums import fused, total
 from xlbayes.modelling.language.laws import Family
+from xlbayes.sampling.fitting import Fit, Method, fit
+from xlbayes.sampling.posterior import PosteriorTarget
 from xlbayes.sampling.priors import Parameter, Priors, assign
 from xlbayes.sampling.target import Gaussian
 
@@ -58,6 +61,17 @@ class FamilyFit(ABC):
         centre, units = np.transpose([(estimate.value, estimate.unit) for estimate in estimates])
         self.guess = Gaussian(centre, np.diag(units / np.sqrt(failed.sum() + 1)))
         self._program = self._compiled(values, failed)
+        is_free = not any(each.stated and each.prior for each in self.parameters)
+        self._funnel = self.funnel(values.max()) if is_free and failed.mean() < 0.5 else None
+
+    def fitted(self, method: Method = "mcmc", seed: int = 1, draws: int = 0) -> Fit:
+        """The approximations are normal in the parameters' own logs, funnel or not."""
+        funnel = self._funnel if method == "mcmc" else None
+        return fit(Unfunnelled(self, funnel) if funnel else PosteriorTarget(self), method, seed, draws)
+
+    def funnel(self, end: float) -> Funnel | None:
+        """That of a test which most units survive to this end, if the family has one."""
+        return None
 
     @abstractmethod
     def checked(self, values: Array, failed: Array) -> Array:

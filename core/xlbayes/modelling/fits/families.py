@@ -8,6 +8,7 @@ from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Beta, Gamma, LogNormal, NegativeBinomial, Normal, StudentT, Weibull
 from xlbayes.modelling.fits.base import FamilyFit, RoughEstimate
+from xlbayes.modelling.fits.funnel import Funnel
 from xlbayes.sampling.priors import Parameter
 
 # Default priors are centred on a rough estimate. A positive parameter may be 100 times more or less.
@@ -27,9 +28,13 @@ def location(name: str, value: float, spread: float) -> RoughEstimate:
 
 
 def rough_sd(values: Array, failed: Array) -> float:
-    """Censored values tend to sit together at the end of a study, so only the last of them counts."""
-    counted = values[failed | (np.arange(len(values)) == values.argmax())]
-    return next((float(part.std()) for part in (counted, values) if np.ptp(part)), 1.0)
+    """Censored values tend to sit together at the end of a study, so only the last of them counts.
+
+    A few failures may lie close together by chance, so it is then taken a standard error on the wide side.
+    """
+    counted, count = values[failed | (np.arange(len(values)) == values.argmax())], max(failed.sum(), 1)
+    sd = next((float(part.std()) for part in (counted, values) if np.ptp(part)), 1.0)
+    return sd if failed.all() else float(sd * count / special.gammaincinv(count, special.ndtr(-1)))
 
 
 def _log_sd(log_life: float, logs: Array) -> float:
@@ -71,6 +76,9 @@ class WeibullFit(LifetimeFit):
             positive("scale", np.exp(log_scale), _log_sd(log_scale, logs)),
         ]
 
+    def funnel(self, end: float) -> Funnel:
+        return Funnel(life=1, end=np.log(end), power=-1)
+
 
 class GammaFit(LifetimeFit):
     """f(x) is proportional to x^(shape - 1) exp(-rate x): waits and skewed amounts."""
@@ -89,6 +97,9 @@ class GammaFit(LifetimeFit):
             positive("rate", rate, _log_sd(np.log(shape / rate), np.log(values))),
         ]
 
+    def funnel(self, end: float) -> Funnel:
+        return Funnel(life=1, end=-np.log(end), power=-1, is_gamma=True)
+
 
 class LogNormalFit(LifetimeFit):
     """log X ~ Normal(meanlog, sdlog): repair times and fatigue lives."""
@@ -100,6 +111,9 @@ class LogNormalFit(LifetimeFit):
         logs = np.log(values)
         sd = rough_sd(logs, failed)
         return [location("meanlog", logs.mean(), sd), positive("sdlog", sd, tilt=1 / _tilt(values, failed))]
+
+    def funnel(self, end: float) -> Funnel:
+        return Funnel(life=0, end=np.log(end), power=1)
 
 
 class BetaFit(FamilyFit):

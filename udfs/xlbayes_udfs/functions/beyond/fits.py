@@ -7,7 +7,7 @@ from xlbayes.arrays import spread_out
 from xlbayes.errors import Unreadable
 from xlbayes.model import Outcomes
 from xlbayes.modelling.fits import FAMILY_FITS, FamilyFit
-from xlbayes.sampling.fitting import Method, fit
+from xlbayes.sampling.fitting import Method
 from xlbayes_udfs.boundary.observations import observations_in
 from xlbayes_udfs.cells import Grid
 from xlbayes_udfs.functions.beyond.fitted import (
@@ -52,7 +52,7 @@ def BAYES_FIT(
     validate.open_probability("level", level)
     inputs = family, observations, priors, failed
     return summary_table(
-        fitted_once(partial(fit, _model(*inputs), method, seed), (*inputs, method, seed)), level
+        fitted_once(partial(_model(*inputs).fitted, method, seed), (*inputs, method, seed)), level
     )
 
 
@@ -87,7 +87,9 @@ def BAYES_FIT_DRAWS(
     inputs = family, observations, priors, failed
     model = _model(*inputs)
     require_draws(draws, len(model.parameters))
-    return draws_table(fitted_once(partial(fit, model, method, seed), (*inputs, method, seed), draws), draws)
+    return draws_table(
+        fitted_once(partial(model.fitted, method, seed), (*inputs, method, seed), draws), draws
+    )
 
 
 def _model(family: str, observations: Grid, priors: Grid | None, failed: Grid | None) -> FamilyFit:
