@@ -9,7 +9,7 @@ import numpy as np
 from xlbayes.arrays import Array, Numbers, flatten, quiet, shape_of, take
 from xlbayes.decisions.compare import prob_greater
 from xlbayes.distribution import Distribution
-from xlbayes.distribution.dependence import require_independent
+from xlbayes.distribution.dependence import fingerprint, require_independent
 from xlbayes.errors import OutOfRange, Uneven
 from xlbayes.families import PointMass
 from xlbayes.families.dirichlet import rival_shares
@@ -79,6 +79,15 @@ def _require_rivals(arms: Sequence[Distribution]) -> None:
             require_independent(a, b)
         if isinstance(a, Simulated) and repr(a) == repr(b):
             raise OutOfRange("A simulated quantity is compared with itself; compare two different ones.")
+        for result, other in ((a, b), (b, a)):
+            if isinstance(result, Simulated) and any(
+                own.source == fingerprint(repr(other)) for own in result.origins()
+            ):
+                raise OutOfRange(
+                    "{other} is an input of the simulated value, so they are not independent; write the "
+                    "comparison as one formula, with POSTERIOR_OF or BAYES_MODEL_POSTERIOR.",
+                    other=other,
+                )
 
 
 @quiet

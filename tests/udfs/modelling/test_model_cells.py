@@ -122,6 +122,12 @@ def test_results_of_one_model_are_never_taken_as_independent():
         assert all("common source" in error.message for error in errors)
 
 
+def test_a_result_is_not_compared_with_its_own_input():
+    total = x.POSTERIOR_OF("a + b", [["Normal(5, 2)", "Gamma(2, 4)"]])
+    for error in (x.PROB_GREATER(total, "Normal(5, 2)"), x.POSTERIOR_RATIO("Gamma(2, 4)", total)):
+        assert "is an input of" in error.message
+
+
 def test_simulated_values_of_different_sources_are_compared():
     a, b = x.POSTERIOR_OF("3*a", "Normal(1, 1)"), x.POSTERIOR_OF("4*u", "Normal(0, 1)", "u")
     chance, loss = stats.norm.cdf(0.6), 5 * stats.norm.pdf(0.6) - 3 * stats.norm.sf(0.6)
