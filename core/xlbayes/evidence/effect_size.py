@@ -1,17 +1,17 @@
 import numpy as np
 
-from xlbayes.arrays import Array, Numbers, every, floats, quiet
+from xlbayes.arrays import Array, Numbers, every, floats, quiet, spread_out
 from xlbayes.distribution import INFINITY, ZERO, Pair
 from xlbayes.distribution.measure import landmarks_around
 from xlbayes.distribution.tabulated import Tabulated
 from xlbayes.evidence.sides import prior_width
 from xlbayes.evidence.t_test import DEFAULT_WIDTH, checked_t, size_and_df
 from xlbayes.numerics.point import Axis, Point
+from xlbayes.numerics.rows import either, in_blocks
 
-# The trapezoid rule in SDs from the peak, with steps that grow outward. With one degree of freedom the
-# integrand takes 35 SDs to die away on the left.
-_STEPS = np.arange(-32, 21) * 0.3
-_NODES, _WEIGHTS = 3 * np.sinh(_STEPS / 3), np.cosh(_STEPS / 3)
+# From so many degrees of freedom, the integrand is so near normal that 24 nodes give 10 digits.
+_MANY_DF = 15
+_POINTS_AT_ONCE = 600
 # Its square still fits a float.
 _LARGEST_NONCENTRALITY = 1e150
 
@@ -63,8 +63,26 @@ def _log_likelihood(t: Array, df: Array, noncentrality: Array) -> Array:
     log_peak = np.arcsinh(noncentrality * (t / np.sqrt(4 * power * whole)))  # of v / sqrt(power)
     peak_square = power * np.exp(2 * log_peak)
     sd = 1 / np.sqrt(power + peak_square)
-    offsets = sd[..., None] * _NODES
-    growth = np.expm1(offsets)
-    fall = np.asarray(power)[..., None] * (growth - offsets) + peak_square[..., None] * growth**2 / 2
     height = power * (log_peak - np.expm1(-2 * log_peak) / 2) - noncentrality**2 * (df / whole) / 2
-    return height + np.log(sd * (np.exp(-fall) @ _WEIGHTS))
+    return height + np.log(sd * either(df >= _MANY_DF, _NEAR_NORMAL, _SKEWED, sd, power, peak_square))
+
+
+class _Rule:
+    """The integral over its peak's height, by the trapezoid rule in SDs, with steps that grow outward."""
+
+    def __init__(self, first: int, last: int, step: float, even_within: float) -> None:
+        steps = np.arange(first, last + 1) * step / even_within
+        self._nodes, self._weights = even_within * np.sinh(steps), step * np.cosh(steps)
+
+    def __call__(self, sd: Array, power: Array, peak_square: Array) -> Array:
+        flat = (spread_out(part, np.shape(sd)) for part in (sd, power, peak_square))
+        return in_blocks(self._sum, *flat, size=_POINTS_AT_ONCE).reshape(np.shape(sd))
+
+    def _sum(self, sd: Array, power: Array, peak_square: Array) -> Array:
+        offsets = self._nodes[:, None] * sd
+        growth = np.expm1(offsets)
+        return self._weights @ np.exp(power * (offsets - growth) - peak_square / 2 * growth**2)
+
+
+# With one degree of freedom the integrand takes 35 SDs to die away on the left.
+_SKEWED, _NEAR_NORMAL = _Rule(-32, 20, 0.3, 3), _Rule(-13, 10, 0.55, 5)

@@ -159,8 +159,12 @@ class QuantileTable:
 
     def _of_part(self, place: int, scores: Array) -> Array:
         counts, knots, values = self._curves[place]
-        between = np.interp(scores, knots, values)
-        return np.ceil(between) if counts else between
+        if counts:
+            return np.ceil(np.interp(scores, knots, values))
+        # These knots are evenly spaced, so they need no search.
+        places = (np.clip(scores, knots[0], knots[-1]) - knots[0]) / (knots[1] - knots[0])
+        below = places.astype(np.intp)
+        return values.take(below) + (places - below) * np.diff(values, append=values[-1]).take(below)
 
 
 def _knots(part: Distribution) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from xlbayes.summary import Summary
 # Draws for each row: the most, and the fewest that many rows are left with.
 _MOST_DRAWS, _FEWEST_DRAWS = 20_000, 4000
 # Draws for all the rows together, and for those that are held at once.
-_IN_ALL, _AT_ONCE = 20_000_000, 2**22
+_IN_ALL, _AT_ONCE = 5_000_000, 2**20
 
 
 def predicted(model: Model, node: Node, fit: Updated | None, first: int, level: float, seed: int) -> Summary:

@@ -36,6 +36,9 @@ def predict(model: Regression, fit: Fit, x: Array, sizes: Array, level: float, s
     for block in blocks(len(distinct), len(draws)):
         expected = model.expected(distinct[block, :-1] @ coefficients)
         figures[:5, block] = summarise(np.sort(expected), level, orders=None if model.bounded else np.inf)
+        if model.bounded and (distinct[block, -1] == 1).all():  # one trial succeeds with the mean chance
+            figures[5:, block] = figures[0, block] > np.array([[1 + level], [1 - level]]) / 2
+            continue
         # The same noise for every row keeps the band smooth, and a row's result its own.
         observations = [
             model.simulate(means, draws, size, stream(seed, 2))

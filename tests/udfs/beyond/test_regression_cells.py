@@ -172,6 +172,13 @@ def test_the_priors_shown_are_those_used():
     assert stated == pytest.approx(default, rel=1e-3)  # the text has three digits
 
 
+def test_the_range_of_one_trial_follows_from_its_chance():
+    table = BAYES_REGRESSION_PREDICT(
+        [10.0, 40, 500, 990], list("abcd"), list("abcd"), "logistic", None, 1000.0
+    )
+    assert [row[4:6] for row in table[1:]] == [[0, 0], [0, 1], [0, 1], [1, 1]]
+
+
 def test_a_predicted_probability_keeps_its_mean_however_near_0():
     assert 0 < BAYES_REGRESSION_PREDICT([0.0, 0, 1, 1] * 9, X[:4] * 9, -3.0, "logistic")[1][0] < 1e-4
 

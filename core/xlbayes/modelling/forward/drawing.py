@@ -21,7 +21,7 @@ from xlbayes.sampling.fitting import stream
 
 # The standard error at which a simulation stops, in SDs: a third of the error that is promised.
 PRECISION = 0.001
-_CHECKED = np.array([0.025, 0.5, 0.975])
+_CHECKED = (np.array([0.025, 0.5, 0.975]) * BLOCK).astype(int)
 _FEWEST_BLOCKS = 8
 # In array entries: those of one value at a time, and those that a simulation may compute in all.
 _AT_ONCE, _BUDGET = 2**18, 1e9
@@ -129,30 +129,39 @@ def drawn(
 
 def simulate(model: Model, nodes: Sequence[Node], seed: int) -> list[Array]:
     """Sorted draws of single values, each in as many blocks as its mean and quantiles need to settle."""
-    kept: list[list[Array]] = [[] for _ in nodes]
-    waiting = list(range(len(nodes)))
+    runs = [_Run() for _ in nodes]
     with _blamed(model, nodes, {}, BLOCK):
         for block in Drawer(model, nodes).blocks(seed):
-            for place in waiting:
-                kept[place].append(np.sort(block[place][:, 0]))
-            waiting = [place for place in waiting if not _settled(kept[place])]
-            if not waiting:
+            for run, draws in zip(runs, block, strict=True):
+                if not run.settled:
+                    run.add(draws[:, 0])
+            if all(run.settled for run in runs):
                 break
-    ordered = []
-    while kept:
-        ordered.append(np.concatenate(kept.pop(0)))
-        ordered[-1].sort()
-    return ordered
+    return [run.ordered() for run in runs]
 
 
-def _settled(blocks: Sequence[Array]) -> bool:
-    if len(blocks) < _FEWEST_BLOCKS or len(blocks) % _FEWEST_BLOCKS:
-        return False
-    quantiles = np.array([block[(_CHECKED * BLOCK).astype(int)] for block in blocks])
-    # The SD of a normal distribution with that central interval, which heavy tails leave alone.
-    scale = (quantiles[:, -1] - quantiles[:, 0]).mean() / 3.92
-    errors = quantiles.std(axis=0, ddof=1) / np.sqrt(len(blocks))
-    return bool(errors.max() <= PRECISION * scale) and (scale > 0 or len(blocks) >= MOST_BLOCKS // 2)
+class _Run:
+    """The blocks of one quantity. Only the first is sorted, and the others are counted at its quantiles."""
+
+    def __init__(self) -> None:
+        self._draws, self.settled = np.empty((MOST_BLOCKS, BLOCK)), False
+        self._counts: list[list[int]] = []
+
+    def add(self, block: Array) -> None:
+        self._draws[len(self._counts)] = block if self._counts else np.sort(block)
+        first = self._draws[0]
+        self._counts.append([np.count_nonzero(block <= cut) for cut in first[_CHECKED]])
+        if (blocks := len(self._counts)) % _FEWEST_BLOCKS == 0:
+            quantiles = first.take(_CHECKED + self._counts[0] - np.array(self._counts), mode="clip")
+            # The SD of a normal distribution with that central interval, which heavy tails leave alone.
+            scale = (quantiles[:, -1] - quantiles[:, 0]).mean() / 3.92
+            error = quantiles.std(axis=0, ddof=1).max() / np.sqrt(blocks)
+            self.settled = error <= PRECISION * scale and (scale > 0 or blocks >= MOST_BLOCKS // 2)
+
+    def ordered(self) -> Array:
+        draws = self._draws[: len(self._counts)].ravel()
+        draws.sort()
+        return draws
 
 
 @contextmanager
