@@ -59,8 +59,16 @@ def a_weak_batch(rng):
     return Export({"hours": np.ceil(100 * ages) / 100}, {}, weak.median())
 
 
+def found_at_inspections(rng):
+    """Parts that wear out, inspected every 250 hours"""
+    life = stats.weibull_min(2, scale=1000)
+    ages = 250 * np.ceil(life.rvs(200, random_state=rng) / 250)
+    columns = {"hours": np.minimum(ages, 1500), "status": np.where(ages <= 1500, "F", "S")}
+    return Export(columns, {}, life.ppf(0.1))
+
+
 _DRAWS = (
     *(status_f_and_s, status_f_alone, status_two_and_one, a_censored_column, a_quantity_column),
-    *(parts_that_wear_out, a_weak_batch),
+    *(parts_that_wear_out, a_weak_batch, found_at_inspections),
 )
 SHAPES = Shapes(_DRAWS, from_workbook("reliability", "b10_life_low", "b10_life_high"))

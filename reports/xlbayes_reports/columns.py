@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.headings import are_complements, counts_the_rest, headed_as_arms, name_words, word_set
 from xlbayes_reports.reducing import Roles
+from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
+from xlbayes_reports.wording import some
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import MISSING, is_word
 from xlbayes_workbooks.errors import InputError
@@ -35,6 +37,9 @@ _AMOUNTS = word_set("num number total count people")
 _QUALIFIERS = word_set("id no number test ab exp experiment")
 _USER_ID = re.compile(r"(user|customer|visitor)[ _]?id|user|uuid", re.IGNORECASE)
 _SPREADS = word_set("sd std stdev stddev")
+_NOT_SDS = word_set("se sem err error stderr var variance")
+_MEASURES = word_set("metric measure variable kpi statistic indicator name")
+_MOMENTS = ({"pre", "post"}, {"before", "after"}, {"pretest", "posttest"}, {"baseline", "followup"})
 _BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
 
 
@@ -116,6 +121,8 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
         size_is_rest=may_be_share and isinstance(size, FileColumn) and are_complements(size, value),
     )
     _refuse_misreadings(roles, request)
+    kept_to = [each.column for each in row_filters(table, request.where)]
+    _refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value)
     return roles
 
 
@@ -134,11 +141,30 @@ def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: F
         )
 
 
+def _refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColumn) -> None:
+    """A long table can hold several metrics in one column, or one from before the test as well as after."""
+    for column in (each for each in unused if each.kind == "text" and 1 < len(each.sample) < 100):
+        labels = {re.sub(r"[\W_]", "", plain(text)) for text in column.sample}
+        words = name_words(column)
+        names_metrics = words <= _MEASURES and words != {"name"} and name_words(value) & {"value"}
+        if (words and names_metrics) or any(pair <= labels for pair in _MOMENTS):
+            kinds = sorted(column.sample)
+            raise InputError(
+                f"{value.name} would mix the rows of {some(kinds, 3)}: keep to one, as with "
+                f'--where "{column.name}={kinds[0]}", or give --where for each that belongs.'
+            )
+
+
 def _refuse_misreadings(roles: Roles, request: Request) -> None:
     """Columns whose names say that they are not the totals that they would be read as."""
     value, size = roles.value, roles.size
     if not isinstance(value, FileColumn):
         return
+    if roles.sd and name_words(roles.sd) & _NOT_SDS and not name_words(roles.sd) & name_words(value):
+        raise InputError(
+            f"{roles.sd.name} does not look like the SD of one observation: give that, which is a standard "
+            "error times the square root of the size, or the square root of a variance."
+        )
     if not isinstance(size, FileColumn) or roles.size_is_frequency or roles.sd:
         return
     if name_words(size) & _FREQUENCIES:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xlbayes_reports.columns import Needs, choose_columns
+from xlbayes_reports.dependence import design_effect, without_earlier_totals
 from xlbayes_reports.files import FileColumn, Table, open_table
 from xlbayes_reports.filling import Filled
 from xlbayes_reports.reducing import Roles, Totals, reduce_table
@@ -24,13 +25,21 @@ def table_for(request: Request) -> Table:
     return open_table(request.path, wanted, request.reading)
 
 
-def read_groups(request: Request, needs: Needs, table: Table | None = None) -> tuple[Totals, Roles]:
+def read_groups(request: Request, needs: Needs, table: Table | None = None) -> tuple[Totals, float]:
+    """With how many times the variance of independent rows the totals have, for users with several rows."""
     table = table or table_for(request)
     roles = choose_columns(table, request, needs)
     totals = reduce_table(table, roles, needs.most_groups, request.where)
     check_enough(totals, needs)
-    totals.remarks += rows_and_columns_used(table, (roles.group, roles.value, roles.size, roles.sd), request)
-    return totals, roles
+    totals = without_earlier_totals(totals, request.cumulative)
+    times, users = design_effect(totals)
+    if users:
+        totals.remarks.append(
+            f"Rows with the same {users.name} are alike, so the variance is {times:,.1f} times as large."
+        )
+    used = roles.group, roles.value, roles.size, roles.sd, users
+    totals.remarks += rows_and_columns_used(table, used, request)
+    return totals, times
 
 
 def rows_and_columns_used(table: Table, used: Sequence[object], request: Request) -> list[str]:

@@ -20,6 +20,12 @@ _OPPOSITES = (
     (r"retained|stayed|renewed", r"churned|left"),
     (r"helpful", r"unhelpful"),
 )
+_PERSON = re.compile(
+    r"(full |unique |anonymous |anon )?"
+    r"((user|visitor|customer|client|member|account|subscriber|player|participant|patient|cookie|person"
+    r"|shopper|student|respondent|nutzer|kunde|utilisateur|usuario|cliente)( pseudo)?"
+    r"( ?(id|key|no|number|uuid|hash|code))?|(device|anonymous|anon|distinct|subject|unit) ?id|uid)"
+)
 _NEGATION = re.compile(r"\b(?:not|non|no|never|without) ?")
 _OF_A_TALLY = {"n", "num", "number", "of", "count", "total", "users", "visitors", "votes", "reviews"}
 _STEM = 4  # letters, so that "conversions" and "not converted" agree
@@ -31,17 +37,21 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _words(column: FileColumn) -> list[str]:
+def words_and_numbers(column: FileColumn) -> list[str]:
     """In small letters, however they were joined: userID and user_id both give user and id."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
 
 
 def name_words(column: FileColumn) -> set[str]:
-    return set(_words(column))
+    return set(re.findall(r"[^\W\d]+", " ".join(words_and_numbers(column))))
+
+
+def names_people(column: FileColumn) -> bool:
+    return bool(_PERSON.fullmatch(" ".join(words_and_numbers(column))))
 
 
 def _what_is_counted(column: FileColumn) -> str:
-    return " ".join(word for word in _words(column) if word not in _OF_A_TALLY)
+    return " ".join(word for word in words_and_numbers(column) if word not in _OF_A_TALLY)
 
 
 def counts_the_rest(column: FileColumn, successes: FileColumn) -> bool:

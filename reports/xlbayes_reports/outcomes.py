@@ -15,6 +15,7 @@ from xlbayes_workbooks.templates._groups import Outcome, Tally
 
 _LONGEST_NAME = 255  # all that a cell of an array formula holds in Excel
 _NEGATIVE = "which cannot be negative"
+_CODES_FOR_MISSING = (-99, -999, -9999, -99999)
 _MONEY = frozenset({"revenue", "spend", "amount", "profit", "income", "cost", "gmv"})
 _RULES: dict[Outcome, dict[Trait, str]] = {
     "yes/no": {
@@ -87,11 +88,20 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
             f"{totals.first[min(traits)]}, where nearly all other rows have 0 or 1: "
             "correct or empty it, or say what the outcome is with --outcome."
         )
+    if "negative" in traits:
+        _refuse_codes_for_missing(totals)
     if traits & {"negative", "fraction"}:
         return "averages"
     # Scores and ratings are whole numbers too, but keep away from 0 or vary less than counts can.
     is_score = "zero" not in totals.first or variance_over_poisson(totals, roles) < 1
     return "averages" if is_score and pooled_sd(totals, roles) else "counts"
+
+
+def _refuse_codes_for_missing(totals: Totals) -> None:
+    is_negative = totals.written < 0
+    if np.isin(totals.written[is_negative], _CODES_FOR_MISSING).all():
+        reason = "which looks like a code for no answer: empty it, or say --outcome averages"
+        totals.frame.refuse(is_negative, totals.roles.value, reason)
 
 
 def freedom(group: Group, roles: Roles) -> float:

@@ -328,6 +328,10 @@ def test_successes_beside_failures_are_out_of_both(report, template, heading, op
         ("ab-test", "control,treatment\n1,0\n0,1\n1,1\n0,0\n", (), "two arms side by side"),
         ("birth-rates", "day,A_events,B_events\n1,4,5\n2,7,3\n", (), "two arms side by side"),
         ("ranking", table("team,wins,draws,losses", [(t, 5, 3, 2.0) for t in "aabb"]), (), "--size"),
+        ("ab-test", "arm,n,mean,std_error\nA,99,50,.5\nB,99,52,.5\n", (), "SD of one observation"),
+        ("ranking", "item,metric,value\nA,sales,5\nA,visits,90\nB,sales,7\n", (), '"metric=sales"'),
+        ("ab-test", "arm,time,score\nA,Pre,5\nA,Post,9\nB,Pre,7\nB,Post,8\n", (), '"time=Post"'),
+        ("ranking", "item,weight\nA,5.5\nA,-999\nB,7\nB,6\n", (), "code for no answer"),
         ("reliability", "unit,failed,passed\na,4,60\nb,5,50\n", (), "must count them all"),
         (
             "ab-test",
@@ -337,7 +341,7 @@ def test_successes_beside_failures_are_out_of_both(report, template, heading, op
         ),
     ],
 )
-def test_columns_that_are_parts_of_one_whole_are_not_misread(run, template, content, options, message):
+def test_columns_that_mean_something_else_are_not_misread(run, template, content, options, message):
     result = run(template, content, *options)
     assert result.exit_code == 2
     assert message in result.stderr
@@ -351,12 +355,6 @@ def test_arms_may_be_marked_by_a_column_each(report):
         30,
         30,
     ]
-
-
-@pytest.mark.parametrize(("swing", "passes"), [(3, True), (30, False)])
-def test_batches_of_tosses_must_share_one_chance(report, swing, passes):
-    rows = [(250 + swing * (-1) ** batch, 500) for batch in range(12)]
-    assert report("coin", table("heads,tosses", rows))["checks_pass"] is passes
 
 
 def test_a_total_under_a_longer_name_is_not_a_group(report):

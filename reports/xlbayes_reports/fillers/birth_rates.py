@@ -11,13 +11,14 @@ from xlbayes_workbooks.templates import birth_rates
 
 
 def _fill(request: Request) -> Filled:
-    totals, roles = read_groups(request, Needs(2))
+    totals, times = read_groups(request, Needs(2))
+    roles = totals.roles
     outcomes.require("counts", totals)
     if empty := [group.name for group in totals.groups if not group.size]:
         raise InputError(f"The group {empty[0]} has no exposure, so there is no rate to compare.")
     first, second = (
         birth_rates.Group(
-            each.name, each.total, each.size, each.rows, each.scatter + each.total**2 / each.size
+            each.name, each.total, each.size, each.rows, times * each.scatter + each.total**2 / each.size
         )
         for each in totals.groups
     )
@@ -32,4 +33,6 @@ _GROUPS = {
     key: [f"{name}_1", f"{name}_2"]
     for key, name in {"name": "name", "n": "exposure", "mean": "mean", "low": "low", "high": "high"}.items()
 } | {"prob_best": ["prob_first_higher", "prob_less"]}
-FILLER = Filler(_fill, {"groups": _GROUPS}, frozenset({"group", "metrics", "size", "control"}))
+FILLER = Filler(
+    _fill, {"groups": _GROUPS}, frozenset({"group", "metrics", "size", "control", "cumulative", "where"})
+)

@@ -8,6 +8,7 @@ from xlbayes_reports import Request, make_report
 from xlbayes_workbooks.errors import InputError
 
 COUNTS = {"Ames": (14, 120, 21, 139), "Boyd": (8, 45, 15, 47), "Chen": (30, 300, 41, 310)}
+Z_90 = 1.6448536269514722
 
 
 def with_effects():
@@ -15,6 +16,7 @@ def with_effects():
         log, se = math.log(a / n1 / (c / n2)), math.sqrt(1 / a - 1 / n1 + 1 / c - 1 / n2)
         low, ratio, high = (math.exp(log + z * se) for z in (-1.959963984540054, 0, 1.959963984540054))
         counts = {"name": name, "a": a, "n1": n1, "c": c, "n2": n2, "b": n1 - a, "d": n2 - c}
+        counts |= {"low_90": ratio / math.exp(Z_90 * se), "high_90": ratio * math.exp(Z_90 * se)}
         yield counts | {"log": log, "se": se, "v": se * se, "low": low, "ratio": ratio, "high": high}
 
 
@@ -43,6 +45,10 @@ PLAIN = ("Study,Treated events,Treated total,Control events,Control total", "{na
             {},
         ),
         (("studlab,logRR,selogRR", "{name},{log},{se}", "Dunn,NA,0.3"), {}),
+        (("Study,log(RR),SE", "{name},{log},{se}"), {}),
+        (("Study,RR (log),vi", "{name},{log},{v}"), {"sd": "vi"}),
+        (("Study,RR (adjusted),SE (log RR)", "{name},{ratio},{se}"), {}),
+        (("Study,RR,90% CI lower,90% CI upper", "{name},{ratio},{low_90},{high_90}"), {}),
         (("Study,ln RR,Variance", "{name},{log},{v}"), {}),
         (("who,Risk ratio,spread", "{name},{ratio},{se}"), {"sd": "spread", "group": "who"}),
     ],
@@ -55,6 +61,11 @@ def test_each_shape_of_one_review_gives_one_answer(report, table, options):
     studies = other.lists(named)["studies"]
     assert [study["name"] for study in studies] == list(COUNTS)
     assert [study["high"] for study in studies] == pytest.approx([each["high"] for each in with_effects()])
+
+
+def test_a_log_beside_the_interval_of_its_ratio_is_refused(report):
+    with pytest.raises(InputError, match="outside its own interval"):
+        report("Study,logRR,lower,upper", "{name},{log},{low},{high}")
 
 
 def test_what_is_left_out_is_said(report):

@@ -247,6 +247,36 @@ def test_ages_in_whole_months_do_not_pass_for_wear(report):
     assert (result["life_in_use"], result["mtbf"]) == ("constant rate", pytest.approx(20, rel=0.005))
 
 
+@pytest.mark.parametrize(("shape", "inspected"), [(0.7, [168, 500, 1000, 2000]), (4, range(250, 1501, 250))])
+@pytest.mark.parametrize("heading", ["hours,status,qty", "hours,failed,suspended"])
+def test_failures_found_at_inspections_give_the_curve_between_them(report, shape, inspected, heading):
+    life = stats.weibull_min(shape, scale=1000)
+    *found, left = np.diff(np.round(2000 * life.cdf([0, *inspected, np.inf]))).astype(int)
+    rows = [
+        *((age, "F", count) for age, count in zip(inspected, found, strict=True)),
+        (inspected[-1], "S", left),
+    ]
+    if "status" not in heading:
+        rows = [(age, count * (fate == "F"), count * (fate == "S")) for age, fate, count in rows]
+    result = report(heading, rows)
+    assert (result["shape"], result["b10_life"]) == pytest.approx((shape, life.ppf(0.1)), rel=0.03)
+    assert result["exposure"] == pytest.approx(
+        2000 * life.expect(lambda age: min(age, inspected[-1])), rel=0.005
+    )
+
+
+def test_units_that_were_watched_from_some_age_on_are_refused(read):
+    with pytest.raises(InputError, match="entry looks like the age from which"):
+        read("entry,time,status", [(10, 25, "F"), (0, 40, "F"), (30, 35, "S")])
+
+
+def test_an_exposure_in_thousands_is_worded_so(report):
+    result = report("plant,trips,reactor hours (thousands)", [("A", 3, 6.25), ("B", 6, 8.5)])
+    assert (
+        "in 14.8 thousand reactor hours, the rate is 0.64 per thousand reactor hours" in result["finding_2"]
+    )
+
+
 def test_where_keeps_some_rows(report):
     result = report("site,hours,failures", [("A", 10, 1), ("B", 20, 2), ("C", 40, 4)], where=("site!=b",))
     assert (result["failures"], result["source"].endswith("Only rows where site!=b.")) == (5, True)

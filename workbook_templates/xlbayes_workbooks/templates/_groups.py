@@ -162,7 +162,7 @@ def discounted_counts(events: str, exposure: str) -> str:
 
 def dispersion_input(sheet: Sheet, found: float | None) -> None:
     at_least_one = rules.number("1 or more", "@>=1")
-    sheet.input("dispersion", "Variance of counts, over that of chance", found or 1, at_least_one, "0.00")
+    sheet.input("dispersion", "Variance, over that of chance alone", found or 1, at_least_one, "0.00")
 
 
 def independence(book: Book, phrase: str, dispersion: float | None) -> None:

@@ -6,12 +6,13 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test import afresh, matching, units
-from xlbayes_reports.fillers.ab_test.hints import counts_from_one, names_people, noun_for
+from xlbayes_reports.fillers.ab_test.hints import counts_from_one, noun_for
 from xlbayes_reports.fillers.ab_test.loading import Loaded
 from xlbayes_reports.fillers.ab_test.pairing import Pairing, find_pairing, joined, split_varies
 from xlbayes_reports.fillers.ab_test.periods import Periods, runs_of
 from xlbayes_reports.fillers.ab_test.plan import Plan
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
+from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.readers import Labels, is_missing

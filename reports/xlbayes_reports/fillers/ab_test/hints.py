@@ -3,15 +3,9 @@
 import re
 
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.headings import name_words
+from xlbayes_reports.headings import name_words, names_people, words_and_numbers
 from xlbayes_udfs.cells.numbers import plain, readings
 
-_PERSON = re.compile(
-    r"(full |unique |anonymous |anon )?"
-    r"((user|visitor|customer|client|member|account|subscriber|player|participant|patient|cookie|person"
-    r"|shopper|student|respondent|nutzer|kunde|utilisateur|usuario|cliente)( pseudo)?"
-    r"( ?(id|key|no|number|uuid|hash|code))?|(device|anonymous|anon|distinct|subject|unit) ?id|uid)"
-)
 _ID = {"id", "uuid", "key", "code", "no", "number"}
 _PLACES = {
     *("store", "shop", "site", "school", "class", "classroom", "clinic", "hospital", "city", "village"),
@@ -25,14 +19,6 @@ _GOODS = {"product", "item", "content", "article", "video", "listing"}
 _NUMBERED = re.compile(r"\D*(\d{1,6})")
 _DOTTED_ID = re.compile(r"\d{6,}\.\d{6,}")  # as Google Analytics writes them
 _ROW_NUMBERS = {"column", "unnamed", "index", "row", "rownames", "x"}
-
-
-def _words(column: FileColumn) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
-
-
-def names_people(column: FileColumn) -> bool:
-    return bool(_PERSON.fullmatch(" ".join(_words(column))))
 
 
 def names_subjects(column: FileColumn) -> bool:
@@ -68,7 +54,9 @@ def names_row_numbers(column: FileColumn) -> bool:
 
 def noun_for(column: FileColumn) -> str:
     """What a sentence calls one of a unit column's values."""
-    noun = re.sub(r"^u(ser)?id$", "user", " ".join(word for word in _words(column) if word not in _ID))
+    noun = re.sub(
+        r"^u(ser)?id$", "user", " ".join(word for word in words_and_numbers(column) if word not in _ID)
+    )
     return noun if noun and names_things(column) else "unit"
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test import units
-from xlbayes_reports.fillers.ab_test.hints import names_people
 from xlbayes_reports.fillers.ab_test.periods import Days, Periods, likely_dates
 from xlbayes_reports.fillers.ab_test.plan import NEEDS, Asked, Plan
 from xlbayes_reports.grouped import check_enough
+from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.keys import Keys, has_no_key, spelled_as

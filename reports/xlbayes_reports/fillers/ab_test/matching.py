@@ -9,8 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.fillers.ab_test.hints import counts_from_one, names_people, names_subjects
+from xlbayes_reports.fillers.ab_test.hints import counts_from_one, names_subjects
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
+from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.sums import Floats
 
 MOST_ROWS = 200_000  # in which to look, since each column must be read whole

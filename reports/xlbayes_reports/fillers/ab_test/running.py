@@ -9,14 +9,12 @@ from xlbayes_reports.fillers.ab_test.export import Export
 from xlbayes_reports.fillers.ab_test.moments import Moments
 from xlbayes_reports.fillers.ab_test.plan import Asked
 from xlbayes_reports.fillers.ab_test.sample import Sample
+from xlbayes_reports.reducing.series import is_last, only_grow, rows_before
 from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, Mask
 from xlbayes_workbooks.errors import InputError
 
-_ROWS_TO_LOOK_AT = 200_000
-_MOST_FALLS = 0.05  # of the steps: a total is sometimes restated
 _MOST_TURNS = 0.2  # of the steps, that go back in time when rows are put in order of size
 _MOST_SKIPPED = 0.5  # of the rows; beyond that the arms take turns
-_RISES_BEYOND_CHANCE = 6  # periods; daily figures rise through that many in one file of 720
 
 
 def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share: bool) -> Sample:
@@ -26,7 +24,7 @@ def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share
         return rows
     found = _series(export)
     if says is None:
-        if found and _only_grow(rows.own(found[0]), rows.own(found[1]), moments):
+        if found and only_grow(rows.own(found[0]), rows.own(found[1]), moments.values, moments.sizes):
             raise InputError(
                 f"{asked.value.name} only ever grows, like a running total. If each row includes those "
                 "before it, say --cumulative; if each is one period's own, say --no-cumulative."
@@ -45,7 +43,7 @@ def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share
         series, periods, moments = series[~is_lone], periods[~is_lone], rows.moments
     # Later totals are larger, whatever the periods are called. Only values of either sign need the periods.
     keys = [moments.sizes, moments.values if moments.values.min() >= 0 else None, periods]
-    before = _rows_before(series, *(each for each in keys if each is not None))
+    before = rows_before(series, *(each for each in keys if each is not None))
     later = before >= 0
     turns = np.sign(periods[later] - periods[before[later]])
     if min(np.sum(turns > 0), np.sum(turns < 0)) > _MOST_TURNS * len(turns):
@@ -55,7 +53,7 @@ def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share
     if export.pairing and (steps := _increments(moments, before, is_share=is_share)):
         return replace(rows, moments=steps)
     # The last row of a series holds all that is known of it.
-    last = _is_last(before)
+    last = is_last(before)
     if not export.repeats and moments.units is None and moments.sizes is not None:
         moments = Moments(moments.sizes, [moments.values, None], None)  # an arm's totals, and not one unit
     origins = rows.own(np.arange(len(export.frame)))[last]
@@ -85,36 +83,6 @@ def _lacks_an_arm(arms: Codes, periods: Codes) -> Mask:
     is_running = np.logical_or.accumulate(has_rows) & np.logical_or.accumulate(has_rows[::-1])[::-1]
     is_skipped: Mask = np.isin(periods, np.nonzero(is_running & ~has_rows)[0])
     return is_skipped if is_skipped.mean() < _MOST_SKIPPED else np.zeros_like(is_skipped)
-
-
-def _is_last(before: Codes) -> Mask:
-    return ~np.isin(np.arange(len(before)), before)
-
-
-def _rows_before(series: Codes, *order_within: Amounts) -> Codes:
-    """For each row, the one before it in its series, or -1."""
-    order = np.lexsort((*reversed(order_within), series))
-    follows = series[order[1:]] == series[order[:-1]]
-    before = np.full(len(series), -1)
-    before[order[1:][follows]] = order[:-1][follows]
-    return before
-
-
-def _only_grow(series: Codes, periods: Codes, moments: Moments) -> bool:
-    """Whether each series only grows, for too long or too steeply to be each period's own figures."""
-    values, sizes, part = moments.values, moments.sizes, slice(_ROWS_TO_LOOK_AT)
-    before = _rows_before(series[part], periods[part])
-    if not len(later := np.flatnonzero(before >= 0)):
-        return False
-    # The same users may be followed from day to day, and then only their outcomes grow.
-    are_same_users = sizes is None or np.array_equal(sizes[later], sizes[before[later]])
-    growing = np.asarray((values if sizes is None or are_same_users else sizes)[part], np.float64)
-    steps, value_steps = (each[later] - each[before[later]] for each in (growing, values[part] * 1.0))
-    if max(np.mean(steps < 0), np.mean(value_steps < 0)) > _MOST_FALLS or np.mean(steps > 0) < 0.5:
-        return False
-    is_first, is_last = before < 0, _is_last(before)
-    length, start, end = len(before) / is_first.sum(), growing[is_first].sum(), growing[is_last].sum()
-    return bool(length >= 3 and end > start * (1.2 if length >= _RISES_BEYOND_CHANCE else 0.7 * length))
 
 
 def _increments(totals: Moments, before: Codes, *, is_share: bool) -> Moments | None:

@@ -17,12 +17,12 @@ from xlbayes_reports.fillers.ab_test.hints import (
     counts_from_one,
     is_measured,
     names_goods,
-    names_people,
     names_row_numbers,
     names_things,
     names_what_is_shown,
 )
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
+from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.sums import Codes, Floats, sums_by
 from xlbayes_udfs.cells.labels import label_key
 from xlbayes_workbooks.errors import InputError

@@ -5,7 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 
 from xlbayes_reports.files import FileColumn, Table, open_table
-from xlbayes_reports.fillers.meta_analysis.columns import Layout, choose_layout, choose_names
+from xlbayes_reports.fillers.meta_analysis.columns import (
+    Layout,
+    choose_layout,
+    choose_names,
+    level_of_intervals,
+)
 from xlbayes_reports.filling import Filled, Filler, listing
 from xlbayes_reports.reducing.frame import read_frame
 from xlbayes_reports.reducing.measures import numbers
@@ -45,7 +50,7 @@ def _fill(request: Request) -> Filled:
             f"{table.name} has {len(studies):,} complete studies, but a meta-analysis takes from 2 to "
             f"{MOST_STUDIES}. {_read_as(layout)}"
         )
-    book = meta_analysis.build(Review(studies, layout.measure, "the outcome"))
+    book = meta_analysis.build(Review(studies, layout.measure, "the outcome", level_of_intervals(layout)))
     left_out = [f"Left out for a missing figure: {some(incomplete, 3)}."] * bool(incomplete)
     for caution in left_out:
         book.check("Every row is complete", "FALSE", caution, warning=True)
@@ -77,6 +82,10 @@ def _rows(
             frame.refuse(
                 abs(frame[reader] * 1.0) > _LARGEST_LOG, reader.column, "which is too large for a log"
             )
+    if "low" in readers:
+        low, estimate, high = (frame[readers[role]] for role in ("low", "estimate", "high"))
+        reason = "which is outside its own interval: give all three on one scale"
+        frame.refuse((estimate < low) | (estimate > high), readers["estimate"].column, reason)
     rows = []
     for at in range(len(frame)):
         first, *years = [each.names[frame[each][at]] for each in labels] or [""]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.headings import words_and_numbers
 from xlbayes_reports.request import Request
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.meta_analysis import Measure
@@ -68,8 +69,18 @@ class Layout:
 
 
 def plain_name(column: FileColumn) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*\)$", "", column.name) or column.name)
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+    """Less a remark in brackets at its end, unless that is of logs, as in log(OR) and SE (log OR)."""
+    name = re.sub(r"(.+?) *\((log|ln)\)$", r"\2 \1", column.name, flags=re.IGNORECASE)
+    if not re.search(rf"\b{_LOG}\(?\w{{2,3}}\)", name, re.IGNORECASE):
+        name = re.sub(r"\(.*\)$", "", name) or name
+    return " ".join(words_and_numbers(replace(column, name=name)))
+
+
+def level_of_intervals(layout: Layout) -> float:
+    """As a heading such as "90% CI lower" states it."""
+    low = layout.figures.get("low")
+    stated = re.search(r"\b(8[05]|9[0589])\b", " ".join(words_and_numbers(low))) if low else None
+    return float(stated[1]) / 100 if stated else 0.95
 
 
 def choose_layout(table: Table, request: Request) -> Layout:
@@ -82,7 +93,10 @@ def choose_layout(table: Table, request: Request) -> Layout:
         if name:
             column = table.column(name, option)
             found = {key: rest for key, each in found.items() if (rest := [c for c in each if c != column])}
-            found[role] = [column]
+            is_variance = role == "error" and re.fullmatch(_OF_ESTIMATES["variance"], plain_name(column))
+            if is_variance:
+                found.pop("error", None)
+            found["variance" if is_variance else role] = [column]
     for roles in _estimate_roles(found, is_told=bool(request.sd)):
         if all(role in found for role in roles):
             return Layout(_one_each(table, found, roles), *_measure_of(found["estimate"][0]))

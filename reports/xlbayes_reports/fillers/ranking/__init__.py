@@ -20,7 +20,7 @@ _NEEDS = Needs(ranking.MOST_ITEMS, takes_averages=True, takes_yes_no=True)
 
 
 def _fill(request: Request) -> Filled:
-    totals, scale = _read(request)
+    totals, scale, for_users = _read(request)
     roles = totals.roles
     outcome, times, remark = _outcome(
         totals, request, is_rating=scale is not None and stars.is_rating(roles.value)
@@ -45,7 +45,7 @@ def _fill(request: Request) -> Filled:
         request.best or "highest",
         noun(roles.group, "item"),
         scale,
-        times,
+        for_users * (times or 1) if for_users > 1 else times,
         has_negatives=outcome == "averages" and "negative" in totals.first,
     )
     return with_source(
@@ -53,20 +53,25 @@ def _fill(request: Request) -> Filled:
     )
 
 
-def _read(request: Request) -> tuple[Totals, tuple[float, float] | None]:
-    table = table_for(request)
-    if not (request.value or request.count) and (columns := stars.star_columns(table)):
-        return stars.read_star_columns(table, columns, request, _NEEDS), (min(columns), max(columns))
-    if tallied := stars.tally_column(table, request):
+def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
+    """With the scale of any ratings, and how many times larger the variance is for users who repeat."""
+    table, times = table_for(request), 1.0
+    columns = {} if request.value or request.count else stars.star_columns(table)
+    tallied = None if columns else stars.tally_column(table, request)
+    if request.cumulative and (columns or tallied):
+        raise InputError("--cumulative does not go with a count for each rating: keep only the last rows.")
+    if columns:
+        return stars.read_star_columns(table, columns, request, _NEEDS), (min(columns), max(columns)), times
+    if tallied:
         totals = stars.read_tallies(table, *tallied, request, _NEEDS)
     else:
-        totals, _ = read_groups(request, _NEEDS, table)
+        totals, times = read_groups(request, _NEEDS, table)
     is_total = totals.sizes is not None and not totals.roles.value_is_mean
     if is_total or totals.written.dtype == np.bool_:
-        return totals, None
+        return totals, None, times
     if request.outcome is None:
         stars.refuse_strays(totals)
-    return totals, stars.scale_of(totals)
+    return totals, stars.scale_of(totals), times
 
 
 def _outcome(totals: Totals, request: Request, *, is_rating: bool) -> tuple[Outcome, float | None, str]:
@@ -89,5 +94,5 @@ def _outcome(totals: Totals, request: Request, *, is_rating: bool) -> tuple[Outc
 _GROUPS = {key: [f"ranked_{name}"] for key, (name,) in ESTIMATES.items()} | listing(
     rank="ranks", observed="ranked_observed"
 )
-_OPTIONS = {"group", "metrics", "size", "sd", "outcome", "best", "count", "where"}
+_OPTIONS = {"group", "metrics", "size", "sd", "outcome", "best", "count", "where", "cumulative"}
 FILLER = Filler(_fill, {"groups": _GROUPS}, frozenset(_OPTIONS))

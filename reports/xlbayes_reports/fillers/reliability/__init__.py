@@ -93,7 +93,11 @@ def _lives(log: Log, groups: Codes) -> list[Life]:
         sums_by(rows, len(keys), running),
         keys % _MOST_COMPARED,
     )
-    return [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
+    lives = [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
+    if not log.inspections:
+        return lives
+    parts = (part for life in lives for part in log.inspections.spread(life, 1 + _MOST_AGES // len(lives)))
+    return sorted(parts, key=lambda life: life.age)
 
 
 def _exposure_name(time: FileColumn | float) -> str:

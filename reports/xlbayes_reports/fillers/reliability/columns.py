@@ -45,6 +45,7 @@ _KINDS = word_set(
     "alloy treatment condition temp temperature voltage stress load level product sku name item plant site"
 )
 _REMARKS = MODES | word_set("comment comments note notes description remarks")
+_ENTRIES = word_set("entry entered start")
 _PERIODS = word_set("year quarter month week day date period")
 
 
@@ -103,6 +104,12 @@ def choose_columns(table: Table, request: Request) -> Columns:
         raise InputError(
             f"{time.name} looks like the trials with no failure, and the exposure must count them all: add a "
             "column of the two together, and name it with --size."
+        )
+    entries = [each for each in _numbers(free) if name_words(each) & _ENTRIES and _texts(each) != {"0"}]
+    if entries and request.size is None and not name_words(entries[0]) & _PERIODS:
+        raise InputError(
+            f"{entries[0].name} looks like the age from which each unit was watched, which this report "
+            "cannot allow for. Give the time since then, and name it with --size."
         )
     running = None
     if event and _are_counts(event) and name_words(event) & _FAILURES:

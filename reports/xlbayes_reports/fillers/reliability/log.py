@@ -6,6 +6,7 @@ from xlbayes_reports.columns import Needs
 from xlbayes_reports.files import Table
 from xlbayes_reports.fillers.reliability.columns import STATUSES, SURVIVORS, Columns, names_a_unit
 from xlbayes_reports.fillers.reliability.history import History
+from xlbayes_reports.fillers.reliability.inspections import find_inspections
 from xlbayes_reports.fillers.reliability.status import Events, named_events, read_events
 from xlbayes_reports.grouped import check_enough
 from xlbayes_reports.headings import name_words
@@ -22,7 +23,6 @@ from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.reliability import MOST_UNITS
 
-_FEWEST_AT_ONE = 5
 _MOST_EVENTS = 5000  # distinct statuses or counts
 
 
@@ -40,8 +40,12 @@ class Log:
         self.ages, self.failures = self.totals.frame[self._time], self.totals.written.astype(np.float64)
         self._count_units()
         self._follow_units()
+        self.inspections = None
         if self.are_lives and not self.repaired:
-            self._centre_whole_ages()
+            self.inspections = find_inspections(self.ages, self.failures, self.running)
+        if self.inspections:
+            self.exposures -= self.failures * (self.ages - self.inspections.mean_ages(self.ages))
+            self.remarks.append("Many failures share each age, so they are spread over the period before it.")
 
     def _read(self, table: Table) -> None:
         columns, mark = self.columns, self._request.decimal_mark
@@ -135,15 +139,6 @@ class Log:
         self.remarks.append(
             f"The times are read as the age so far of {whose}, which is repaired when it fails."
         )
-
-    def _centre_whole_ages(self) -> None:
-        """Many failures at exactly 1 happened during the first month, say, and would pass for wear."""
-        at_one = self.failures[self.ages == 1].sum()
-        if self._running or at_one < max(_FEWEST_AT_ONE, self.failures.sum() / 50) or np.any(self.ages % 1):
-            return
-        early = np.where(self.failures > 0, 0.5, 0)
-        self.ages, self.exposures = self.ages - early, self.exposures - early * self.failures
-        self.remarks.append("Ages are whole numbers, so a failure is taken to be halfway through its period.")
 
     def _whole(self, reader: Numbers, blank: float | None) -> Floats:
         frame = self.totals.frame

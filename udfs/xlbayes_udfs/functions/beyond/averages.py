@@ -44,7 +44,7 @@ def SHRUNK_SD(sizes: Grid, sds: Grid) -> Grid:
 
 
 @worksheet(Section.BEYOND, "=INDEX(LOG_MEANS({100;100}, {20;40}, {10;20}), 1, 2)", 0.05)
-def LOG_MEANS(sizes: Grid, means: Grid, sds: Grid) -> Grid:
+def LOG_MEANS(sizes: Grid, means: Grid, sds: Grid, dispersion: float = 1) -> Grid:
     """The log of each group's mean and its standard error, for pooling amounts that have a long tail.
 
     Revenue and waiting times vary more where they are larger, and pooled as they stand, the leaders get too
@@ -53,11 +53,13 @@ def LOG_MEANS(sizes: Grid, means: Grid, sds: Grid) -> Grid:
     sizes: the number of observations in each group; a blank or 0 gives a blank row
     means: beside each, its mean, of 0 or more
     sds: beside each, its SD as STDEV.S gives it; a blank gets the others' ratio of SD to mean
+    dispersion: how many times the variance of independent observations a mean has; 1 by default
     """
     numbers, variances, freedoms = _spreads(sizes, sds)
     used = np.flatnonzero(numbers)
     centres = validate.non_negative("a mean", _column(means, "means", sizes)[used])
-    rows = np.column_stack(log_means(numbers[used], centres, variances[used], freedoms[used])).tolist()
+    worth = numbers[used] / validate.positive("dispersion", dispersion)
+    rows = np.column_stack(log_means(worth, centres, variances[used], freedoms[used])).tolist()
     figures = dict(zip(used.tolist(), rows, strict=True))
     return [figures.get(at, ["", ""]) for at in range(len(numbers))]
 

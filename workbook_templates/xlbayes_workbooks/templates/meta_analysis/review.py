@@ -42,3 +42,4 @@ class Review:
     studies: Sequence[Study]
     measure: Measure
     outcome: str
+    level: float = 0.95  # of the studies' own intervals

@@ -77,7 +77,9 @@ def write(sheet: Sheet, plot: Plot, review: Review) -> None:
         rules.optional(rules.TEXT),
         note=words.sentence("Empty for {default_prior}."),
     )
-    sheet.input("study_level", "Level of the studies' own intervals", 0.95, rules.LEVEL, style.PERCENT)
+    sheet.input(
+        "study_level", "Level of the studies' own intervals", review.level, rules.LEVEL, style.PERCENT
+    )
     level_input(sheet)
 
 

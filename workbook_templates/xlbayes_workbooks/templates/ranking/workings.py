@@ -194,14 +194,15 @@ def _each_item() -> list[Array]:
     relative = f'IF(outcome="averages",IFERROR(given_sds/IF(is_bounded,{most},totals),""),"")'
     unbounded = 'IF(ISNUMBER(sd),given_sds,IF(is_skewed,"",SHRUNK_SD(sizes,given_sds)))'
     estimates = (
-        f"IF(is_skewed,ESTIMATE_DATA(mean_logs,log_errors),ESTIMATE_DATA(totals,spreads/SQRT({size})))"
+        "IF(is_skewed,ESTIMATE_DATA(mean_logs,log_errors),"
+        f"ESTIMATE_DATA(totals,spreads*SQRT(dispersion/{size})))"
     )
     spreads = f"IF(is_bounded,SHRUNK_SD(sizes,relative_sds),{unbounded})"
     share = "ROUND((totals-scale_origin)/scale_span,14)"
     data = by_outcome(
         f"IF(dispersion=1,BINOMIAL_DATA(totals,sizes),SHARE_DATA(totals/{size},sizes/dispersion))",
         _groups.discounted_counts("totals", "sizes"),
-        f"IF(is_bounded,SHARE_DATA({share},sizes/IF(spreads<1,spreads,1)^2),{estimates})",
+        f"IF(is_bounded,SHARE_DATA({share},sizes/dispersion/IF(spreads<1,spreads,1)^2),{estimates})",
     )
     at = 'IF(LEN(data)=0,"",{})'.format
     seen = at("IF(is_skewed,mean_logs,ROUND((observed-scale_origin)/scale_span,14))")
@@ -213,7 +214,7 @@ def _each_item() -> list[Array]:
         Array.of("relative_sds", "Relative SD", relative),
         Array.of("spreads", "SD in use", f'IF(outcome="averages",{spreads},"")'),
         Array(
-            'IF(is_skewed,LOG_MEANS(sizes,totals,given_sds),"")',
+            'IF(is_skewed,LOG_MEANS(sizes,totals,given_sds,dispersion),"")',
             [Column("mean_logs", "Log of mean"), Column("log_errors", "Its error")],
         ),
         Array.of("deviances", "Deviance", f"IF(can_pool,{at(deviance)},0)"),

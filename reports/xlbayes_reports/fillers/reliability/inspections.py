@@ -1,0 +1,83 @@
+"""Failures that were found at inspections, or counted by the month, and so happened some time before.
+
+Taken at their stated ages, none would be early, and any part would seem to wear out. So each is put where
+the Weibull curve that best fits the counts would have it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlbayes_reports.reducing.sums import Floats
+from xlbayes_workbooks.templates.reliability import Life
+
+_FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST = 5, 0.02  # of the failures; exact ages do not pile up at the least
+_TIED = 4  # failures at one age
+_MOST_INSPECTIONS = 30  # with more, it matters little when between them a unit failed
+_SHAPES = 0.2, 20  # beyond which no real part lies, and a few counts could run off
+_STEPS = (np.arange(200) + 0.5) / 200
+
+
+@dataclass(frozen=True)
+class Inspections:
+    """The failures found at each of `ends` happened since its `starts`."""
+
+    starts: Floats
+    ends: Floats
+    shape: float
+    scale: float
+
+    def ages_within(self, end: float, shares: Floats) -> Floats:
+        """Those by which these shares of a period's failures have happened."""
+        start = np.interp(end, self.ends, self.starts)
+        before, after = (np.array([start, end]) / self.scale) ** self.shape
+        return self.scale * (before - np.log1p(shares * np.expm1(before - after))) ** (1 / self.shape)
+
+    def mean_ages(self, ends: Floats) -> Floats:
+        means = [self.ages_within(end, _STEPS).mean() for end in self.ends]
+        return np.asarray(np.interp(ends, self.ends, means))
+
+    def spread(self, life: Life, most_rows: int) -> Iterator[Life]:
+        """Its failures at even steps of probability through their period, and its survivors as they are."""
+        if count := int(life.failed):
+            edges = np.unique(np.linspace(0, count, most_rows + 1).round())
+            ages = self.ages_within(life.age, (edges[:-1] + edges[1:]) / 2 / count)
+            for age, failed in zip(ages.tolist(), np.diff(edges).tolist(), strict=True):
+                yield Life(age, failed, 0, life.group)
+        if life.running:
+            yield Life(life.age, 0, life.running, life.group)
+
+
+def find_inspections(ages: Floats, failures: Floats, running: Floats) -> Inspections | None:
+    ends, places = np.unique(ages[failures > 0], return_inverse=True)
+    counts = np.bincount(places, failures[failures > 0])
+    if len(ends) < 2:
+        return None
+    are_coarse = counts.mean() >= _TIED and len(ends) <= _MOST_INSPECTIONS
+    pile_up = counts[0] >= max(_FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST * counts.sum())
+    if not (are_coarse or (pile_up and not np.any(ends % ends[0]))):
+        return None
+    gaps = np.diff(ends, prepend=max(0, 2 * ends[0] - ends[1]))
+    # Where failures are few, there were inspections between that found none.
+    starts = ends - np.where(counts >= _TIED, gaps, gaps.min())
+    last_seen, places = np.unique(ages, return_inverse=True)
+    return Inspections(starts, ends, *_weibull(starts, ends, counts, last_seen, np.bincount(places, running)))
+
+
+def _weibull(
+    starts: Floats, ends: Floats, failures: Floats, last_seen: Floats, running: Floats
+) -> tuple[float, float]:
+    """The shape and scale of greatest likelihood, for failures known only to lie in intervals."""
+    from scipy.optimize import minimize
+
+    def misfit(logs: Floats) -> float:
+        shape, scale = np.exp(logs)
+        before, after, so_far = ((each / scale) ** shape for each in (starts, ends, last_seen))
+        return float(running @ so_far + failures @ (before - np.log(-np.expm1(before - after))))
+
+    constant_rate = [0, np.log((failures @ ends + running @ last_seen) / failures.sum())]
+    with np.errstate(all="ignore"):
+        best = minimize(misfit, constant_rate, method="Nelder-Mead", bounds=[np.log(_SHAPES), (None, None)])
+    shape, scale = np.exp(best.x).tolist()
+    return shape, scale

@@ -1,0 +1,73 @@
+"""Repeated users and running totals, in the reports that take totals for each group."""
+
+import numpy as np
+import pytest
+
+from support.exports import save
+from xlbayes_reports import Request, make_report
+from xlbayes_workbooks.errors import InputError
+
+_rng, USERS = np.random.default_rng(5), 600
+TEAM = np.array([*"abcdef"])[np.arange(USERS) % 6]
+OUTCOMES = {
+    "clicked": 1 * (_rng.random(USERS) < 0.3),
+    "events": _rng.poisson(3, USERS),
+    "stars": _rng.integers(1, 6, USERS),
+    "basket": _rng.lognormal(3, 0.7, USERS).round(2),
+    "margin": _rng.normal(5, 9, USERS).round(2),
+}
+
+
+@pytest.fixture
+def groups(tmp_path):
+    def figures(template, columns, **options):
+        made = make_report(template, Request(save(tmp_path / "rows.csv", columns), **options))
+        listed = made.lists(made.compute().named)["groups"]
+        return np.array([[each["low"], each["high"]] for each in sorted(listed, key=lambda g: g["name"])])
+
+    return figures
+
+
+@pytest.mark.parametrize(
+    ("template", "outcome"),
+    [("coin", "clicked"), ("birth-rates", "events"), *(("ranking", o) for o in OUTCOMES)],
+)
+def test_five_copies_of_each_user_say_no_more_than_one(groups, template, outcome):
+    columns = {"user_id": np.arange(USERS), outcome: OUTCOMES[outcome]}
+    if template != "coin":
+        columns["team"] = TEAM if template == "ranking" else np.where(TEAM < "d", "a", "b")
+    copies = {name: np.tile(each, 5) for name, each in columns.items()}
+    assert np.diff(groups(template, copies)) == pytest.approx(np.diff(groups(template, columns)), rel=0.15)
+
+
+def test_users_who_rate_many_items_once_each_change_nothing(groups):
+    columns = {"team": TEAM, "stars": OUTCOMES["stars"]}
+    with_users = columns | {"user_id": [at // 6 if at % 2 else "" for at in range(USERS)]}
+    assert np.array_equal(groups("ranking", with_users), groups("ranking", columns))
+
+
+def test_batches_that_swing_get_the_width_of_their_own_spread(groups):
+    heads = _rng.binomial(500, _rng.beta(90, 10, 60))
+    ((low, high),) = groups("coin", {"heads": heads, "tosses": [500] * 60})
+    assert high - low == pytest.approx(3.92 * np.std(heads / 500, ddof=1) / 60**0.5, rel=0.1)
+    assert (low + high) / 2 == pytest.approx(heads.mean() / 500, abs=0.001)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("template", ["birth-rates", "ranking"])
+def test_running_totals_are_noticed_and_only_the_last_is_used(groups, template, order):
+    sizes = _rng.poisson(500, (2, 9))
+    events = _rng.binomial(sizes, [[0.1], [0.2]])
+
+    def table(sizes, events):
+        team = np.repeat(["a", "b"], sizes.size // 2)
+        return {"team": team[::order], "views": sizes.ravel()[::order], "clicks": events.ravel()[::order]}
+
+    running = table(sizes.cumsum(axis=1), events.cumsum(axis=1))
+    with pytest.raises(InputError, match=r"--cumulative.*--no-cumulative"):
+        groups(template, running)
+    totals = groups(template, table(sizes.sum(axis=1), events.sum(axis=1)))
+    assert groups(template, running, cumulative=True) == pytest.approx(totals)
+    assert np.all(np.diff(groups(template, running, cumulative=False)) < np.diff(totals) / 2)
+    with pytest.raises(InputError, match="rise and fall"):
+        groups(template, table(sizes, events), cumulative=True)
