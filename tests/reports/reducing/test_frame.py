@@ -6,9 +6,10 @@ import pyarrow.parquet
 import pytest
 
 from xlbayes_reports.files import delimited, open_table
-from xlbayes_reports.reducing.frame import read_frame
+from xlbayes_reports.reducing.frame import UNREAD, read_frame
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.measures import numbers
+from xlbayes_reports.reducing.readers import Matches
 from xlbayes_workbooks.errors import InputError
 
 ROWS, DEEP = 50_000, 45_000
@@ -87,3 +88,22 @@ def test_later_columns_share_a_pass_and_keep_to_the_rows(table_of, monkeypatch):
     (position,) = np.flatnonzero(frame[later[0]] == 3)
     monkeypatch.setattr(table, "batches", None)
     assert (frame[later[1]][position], frame.row_number(position)) == (4, DEEP + 2)
+
+
+def test_a_sampled_column_is_whole_for_a_reader_that_needs_it_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("xlbayes_reports.files.parquet._BATCH_ROWS", 100)
+    pyarrow.parquet.write_table(pa.table({"a": range(1000), "b": range(1000)}), path := tmp_path / "data")
+    table = open_table(path)
+    alone, shared = (Keys(column, is_sampled=True) for column in table.columns)
+    frame = read_frame(table, [alone, shared, whole := Keys(shared.column)])
+    assert frame[alone][frame[alone] != UNREAD].tolist() == [*range(100), *range(800, 900)]
+    assert frame[whole].tolist() == list(range(1000))
+
+
+def test_readers_of_one_column_in_two_forms_are_both_given_text(tmp_path):
+    pyarrow.parquet.write_table(pa.table({"a": range(1000)}), path := tmp_path / "data")
+    table = open_table(path)
+    keys, matches = Keys(table.columns[0]), Matches(table.columns[0], ["7"])
+    for readers in ([keys, matches], [matches, keys]):
+        frame = read_frame(table, readers)
+        assert frame[keys][frame[matches]].tolist() == [7]
