@@ -5,7 +5,8 @@ import numpy as np
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing import Totals
-from xlbayes_reports.reducing.keys import Keys, has_no_key, numbered
+from xlbayes_reports.reducing.keys import Keys, has_no_key
+from xlbayes_reports.reducing.numbering import numbered
 from xlbayes_reports.reducing.series import MOST_FALLS, is_last, only_grow, rows_before
 from xlbayes_reports.reducing.sums import ratio, sums_by
 from xlbayes_workbooks.errors import InputError
