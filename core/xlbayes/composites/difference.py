@@ -47,8 +47,8 @@ class Subtraction(Operation, abstract=True):
     def _b_for(self, z: Point, a: Point) -> Point:
         return a.plus(-z.x)
 
-    def _a_rises(self, z: Point, least: Point) -> bool:
-        return True
+    def _signs(self, z: Point, b_range: Point) -> Pair:
+        return ONE, ONE
 
     def _tail_given_b(self, b: Point, z: Point, upper: bool, tie_up: bool) -> Array:
         return self.a.tail(self._a_for(z, b), upper, tie_up)

@@ -8,7 +8,7 @@ import numpy as np
 from xlbayes.arrays import Array, Shape, choose, every, floats, patch, quiet, row_numbers, some
 from xlbayes.composites.blend import Blend
 from xlbayes.composites.overlap import Bulks, Overlap
-from xlbayes.distribution import ZERO, Distribution, modes
+from xlbayes.distribution import ZERO, Distribution, Pair, modes
 from xlbayes.distribution.dependence import require_independent
 from xlbayes.distribution.measure import landmarks_around
 from xlbayes.distribution.tabulated import Tabulated
@@ -57,9 +57,9 @@ class Operation(Distribution, abstract=True):
         """Average over the operand with steps in its tails, or else over the one whose tails cost more."""
         return _awkwardness(self.a) > _awkwardness(self.b)
 
-    def _a_rises(self, z: Point, least: Point) -> Array | bool:
-        """Whether the A that gives z grows with B, from that value of B on."""
-        return False
+    def _signs(self, z: Point, b_range: Point) -> Pair:
+        """Those of dA/dB at that z, and of dz/dA, over a range of B; 0 where one is not known to hold."""
+        return ZERO, ZERO
 
     def _landmarks_of_a(self, z: Point) -> list[Point]:
         return [self._b_for(z, point) for point in self.a.landmarks()]

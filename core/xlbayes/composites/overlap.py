@@ -1,12 +1,13 @@
 """The quick route to a difference or a ratio: one mesh over the range in which both operands matter."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from xlbayes.arrays import Array, every, flatten, floats, patch, shape_of, spread_out, take
+from xlbayes.arrays import Array, every, flatten, floats, patch, shape_of, some, spread_out, take
 from xlbayes.distribution import Distribution
 from xlbayes.numerics.landmarks import distinct, positions_of, sorted_edges
 from xlbayes.numerics.mesh import Curve, Mesh, integrate
@@ -49,7 +50,7 @@ class Overlap:
         self.operation, self.z = operation, z = flatten((operation, z), self.shape)
         a, b = operation.a, operation.b
         of_a, self.own = operation._bulks.ends[..., spread_out(operation._row, (size,))]
-        self.other = b.axis.position(operation._b_for(z, a.axis.point(of_a)))
+        self.other = np.sort(b.axis.position(operation._b_for(z, a.axis.point(of_a))), axis=0)
         self.start = np.minimum(np.maximum(self.own[0], self.other[0]), self.own[1])
         self.stop = np.maximum(np.minimum(self.own[1], self.other[1]), self.start)
         self.edges = self.start[:, None] + (self.stop - self.start)[:, None] * _THIRDS
@@ -58,33 +59,35 @@ class Overlap:
             marks = positions_of([*rows.b.landmarks(), *rows._landmarks_of_a(at)], b.axis, size)
             marks = np.hstack([marks, self.edges])
             self.edges = distinct(sorted_edges(marks, self.start[:, None], self.stop[:, None]))
-        usable = np.isfinite(self.stop - self.start) & operation._a_rises(z, b.axis.point(self.own[0]))
-        self.edges[~usable] = np.nan
+        self.a_sign, self.z_sign = operation._signs(z, b.axis.point(self.own))
+        self.usable = np.isfinite(self.stop - self.start) & (self.a_sign != 0) & (self.z_sign != 0)
+        self.edges[~self.usable] = np.nan
 
     def tail(self, upper: bool) -> Array:
-        """P(A <= a(B)) is the mean over B of A's lower tail, which is the running integral of its density."""
+        """It is the mean over B of one of A's tails, which is the running integral of A's density."""
         operation, axis = self.operation, self.operation.b.axis
-        first, last = (self.start, self.stop)[:: -1 if upper else 1]
-        usable = ~np.isnan(self.edges[:, 0])
+        above = spread_out((self.z_sign > 0) == upper, (self.size,))
+        backward = above == (self.a_sign > 0)
+        first, last = np.where(backward, [self.stop, self.start], [self.start, self.stop])
         # What A has gathered before the mesh, and what is left of B after it.
         before = patch(
             np.zeros(self.size),
-            usable & (first != self.other[int(upper)]),
-            lambda rows, z, at: rows.a.tail(rows._a_for(z, axis.point(at)), upper),
-            *(operation, self.z, first),
+            self.usable & (first != np.where(backward, *self.other[::-1])),
+            lambda rows, z, at, side: _each_way(side, partial(rows.a.tail, rows._a_for(z, axis.point(at)))),
+            *(operation, self.z, first, above),
         )
         after = patch(
             np.zeros(self.size),
-            usable & (last != self.own[int(not upper)]),
-            lambda b, at: b.tail(axis.point(at), not upper),
-            *(operation.b, last),
+            self.usable & (last != np.where(backward, *self.own)),
+            lambda b, at, side: _each_way(side, partial(b.tail, axis.point(at))),
+            *(operation.b, last, ~backward),
         )
 
         def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
             log_a, log_b, log_stretch, slopes = self._at(mesh, rows)
             of_a = Curve(mesh, np.exp(log_a + log_stretch + (slopes[0] - slopes[1])))
             of_b = Curve(mesh, np.exp(log_b + log_stretch))
-            found = mesh.integral(of_b.heights * of_a.tail(upper))
+            found = mesh.integral(of_b.heights * _each_way(backward[rows, None], of_a.tail))
             found += before[rows] * of_b.total + after[rows] * (before[rows] + of_a.total)
             floor = np.maximum(found, _LEAST)[:, None]
             return found, of_a.rough(floor) | of_b.rough(floor)
@@ -112,6 +115,11 @@ class Overlap:
         a = operation._a_for(z, b)
         logs = operation.a.log_density(a), operation.b.log_density(b)
         return *logs, operation.b.axis.log_stretch(b), operation._log_slopes(a, b, z)
+
+
+def _each_way(upper: Array, tail: Callable[[bool], Array]) -> Array:
+    """A lower tail in some rows, and an upper one in others."""
+    return tail(every(upper)) if every(upper) == some(upper) else np.where(upper, tail(True), tail(False))
 
 
 def _bulk(operand: Distribution) -> Array:

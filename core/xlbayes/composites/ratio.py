@@ -70,8 +70,9 @@ class Division(Operation, abstract=True):
         size = b.log if self.positive else log_distance(b, ZERO)
         return size, size - log_distance(z, ZERO)
 
-    def _a_rises(self, z: Point, least: Point) -> Array:
-        return (z.x > 0) & (least.x >= 0)
+    def _signs(self, z: Point, b_range: Point) -> Pair:
+        low, high = b_range.x
+        return np.sign(z.x), floats(low >= 0) - (high <= 0)
 
     def _over_a(self) -> bool:
         return isinstance(self.a, PointMass) or (self.positive and super()._over_a())

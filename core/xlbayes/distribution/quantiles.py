@@ -3,13 +3,15 @@
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, patch, some
+from xlbayes.arrays import Array, choose, every, patch, some
 from xlbayes.distribution.measure import Measure
-from xlbayes.numerics.point import Point
+from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.roots import first_whole, solve
 
 # A CDF that equals p in exact arithmetic must count as reaching it.
 TIE = 1e-12
+# A tail is heavy if it leaves no fourth moment.
+_HEAVY = 4
 
 
 def search(distribution: Measure, p: Array, upper: bool) -> Point:
@@ -37,10 +39,16 @@ def search(distribution: Measure, p: Array, upper: bool) -> Point:
 
 
 def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
+    """Normal scores are nearly straight in the position, so a secant search needs few steps.
+
+    Where a tail falls only as a power of x, they are nearly straight in the asinh of the position.
+    """
     sign = -1 if upper else 1
+    centre, width = distribution.spread()
+    low, high = (distribution.axis.position(Point(end)) for end in distribution.support())
+    score = special.ndtri(tail)
 
     def excess(position: Array, rows: Measure, score: Array) -> Array:
-        # Normal scores are nearly straight in the position, so a secant search needs few steps.
         point = rows.axis.point(position)
         found = rows.tail(point, upper)
         if some(failed := np.isnan(found)):
@@ -48,11 +56,19 @@ def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
         result: Array = sign * (special.ndtri(np.minimum(found, 1.0)) - score)
         return result
 
-    centre, width = distribution.spread()
-    low, high = (distribution.axis.position(Point(end)) for end in distribution.support())
-    score = special.ndtri(tail)
-    start = centre + sign * width * score
-    return solve(excess, start, width, low, high, distribution, score, tolerance=1e-9)
+    heavy = np.isinf(high if upper else low) & (distribution.tail_orders()[upper] < _HEAVY)
+    if distribution.axis is not Axis.LINEAR or not every(heavy):
+        return solve(
+            excess, centre + sign * width * score, width, low, high, distribution, score, tolerance=1e-9
+        )
+    found = solve(
+        lambda at, centre, width, *rest: excess(centre + width * np.sinh(at), *rest),
+        *(np.arcsinh(sign * score), 1 / np.hypot(1, score)),
+        *(np.arcsinh((end - centre) / width) for end in (low, high)),
+        *(centre, width, distribution, score),
+        tolerance=1e-9,
+    )
+    return centre + width * np.sinh(found)
 
 
 def _whole(distribution: Measure, tail: Array, upper: bool) -> Array:
