@@ -1,5 +1,9 @@
 """Tables from distributions and from sampled columns: summaries, draws, curves and histograms."""
 
+import math
+from collections.abc import Callable
+from operator import methodcaller
+
 import numpy as np
 
 from xlbayes import Dirichlet, Distribution, validate
@@ -9,10 +13,9 @@ from xlbayes.reading.curves import curves
 from xlbayes.reading.draws import histograms, mode_of, sample_columns
 from xlbayes_udfs.boundary.lists import distributions_in
 from xlbayes_udfs.boundary.observations import observations_in
-from xlbayes_udfs.boundary.results import as_table, side_by_side
+from xlbayes_udfs.boundary.results import Outcome, as_table, by_rows, side_by_side
 from xlbayes_udfs.cells import MOST_CELLS, NUM, Cell, CellError, Grid, flat, is_blank
-from xlbayes_udfs.functions.reading import figures
-from xlbayes_udfs.registry import Section, worksheet
+from xlbayes_udfs.registry import Section, row_by_row, worksheet
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 200
@@ -31,10 +34,23 @@ def POSTERIOR_SUMMARY(distributions: Grid, level: float = 0.95) -> Grid:
     """
     validate.open_probability("level", level)
     column = [[cell] for cell in flat(distributions) if not is_blank(cell)] or [[None]]
-    readers = (figures.POSTERIOR_MEAN, figures.POSTERIOR_SD, figures.POSTERIOR_MEDIAN, figures.POSTERIOR_MODE)
-    columns = [flat(as_table(read(column))) for read in readers]
-    intervals = as_table(figures.CREDIBLE_INTERVAL(column, level))
-    return [_HEADINGS, *([*row, ends[0], ends[-1]] for *row, ends in zip(*columns, intervals, strict=True))]
+    rows = as_table(_figures(column, level))
+    return [_HEADINGS, *(row * (len(_HEADINGS) // len(row)) for row in rows)]
+
+
+@row_by_row
+def _figures(distribution: Distribution, level: float) -> tuple[Array, ...]:
+    """All from one reading of the text, since they share whatever had to be integrated."""
+    rows = np.arange(math.prod(distribution.shape))
+
+    def each(read: Callable[[Distribution], object]) -> list[Outcome]:
+        return by_rows(lambda chosen: read(take(distribution, chosen)), rows)
+
+    columns = [each(methodcaller(name)) for name in ("mean", "sd", "median", "mode")]
+    intervals = [
+        ends if isinstance(ends, list) else [ends] * 2 for ends in each(methodcaller("interval", level))
+    ]
+    return tuple(np.array([*columns, *zip(*intervals, strict=True)], dtype=object))
 
 
 @worksheet(Section.READING, '=AVERAGE(POSTERIOR_SAMPLE("Gamma(219, 112)", 1000, 1))', 1.9553571, rel=0.011)
