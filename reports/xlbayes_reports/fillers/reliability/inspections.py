@@ -4,18 +4,19 @@ Taken at their stated ages, none would be early, and any part would seem to wear
 the Weibull curve that best fits the counts would have it.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from xlbayes_reports.reducing.sums import Floats
+from xlbayes_reports.reducing.sums import Floats, sums_by
 from xlbayes_workbooks.templates.reliability import Life
 
 _FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST = 5, 0.02  # of the failures; exact ages do not pile up at the least
 _TIED = 4  # failures at one age
 _MOST_INSPECTIONS = 30  # with more, it matters little when between them a unit failed
-_SHAPES = 0.2, 20  # beyond which no real part lies, and a few counts could run off
+_LOG_SHAPES = math.log(0.2), math.log(20)  # beyond which no real part lies, and a few counts could run off
 _STEPS = (np.arange(200) + 0.5) / 200
 
 
@@ -51,9 +52,9 @@ class Inspections:
 
 def find_inspections(ages: Floats, failures: Floats, running: Floats) -> Inspections | None:
     ends, places = np.unique(ages[failures > 0], return_inverse=True)
-    counts = np.bincount(places, failures[failures > 0])
     if len(ends) < 2:
         return None
+    counts = sums_by(places, len(ends), failures[failures > 0])
     are_coarse = counts.mean() >= _TIED and len(ends) <= _MOST_INSPECTIONS
     pile_up = counts[0] >= max(_FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST * counts.sum())
     if not (are_coarse or (pile_up and not np.any(ends % ends[0]))):
@@ -62,7 +63,8 @@ def find_inspections(ages: Floats, failures: Floats, running: Floats) -> Inspect
     # Where failures are few, there were inspections between that found none.
     starts = ends - np.where(counts >= _TIED, gaps, gaps.min())
     last_seen, places = np.unique(ages, return_inverse=True)
-    return Inspections(starts, ends, *_weibull(starts, ends, counts, last_seen, np.bincount(places, running)))
+    survivors = sums_by(places, len(last_seen), running)
+    return Inspections(starts, ends, *_weibull(starts, ends, counts, last_seen, survivors))
 
 
 def _weibull(
@@ -76,8 +78,8 @@ def _weibull(
         before, after, so_far = ((each / scale) ** shape for each in (starts, ends, last_seen))
         return float(running @ so_far + failures @ (before - np.log(-np.expm1(before - after))))
 
-    constant_rate = [0, np.log((failures @ ends + running @ last_seen) / failures.sum())]
+    constant_rate = [0.0, math.log((failures @ ends + running @ last_seen) / failures.sum())]
     with np.errstate(all="ignore"):
-        best = minimize(misfit, constant_rate, method="Nelder-Mead", bounds=[np.log(_SHAPES), (None, None)])
+        best = minimize(misfit, constant_rate, method="Nelder-Mead", bounds=[_LOG_SHAPES, (None, None)])
     shape, scale = np.exp(best.x).tolist()
     return shape, scale
