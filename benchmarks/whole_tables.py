@@ -26,7 +26,7 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Callable[[], object]
     revenue, answers = column(amounts * (rng.random(rows) < 0.3)), column(rng.choice(["yes", "no"], rows))
     y, x = column(amounts), rng.normal(size=(rows, 5)).tolist()
     totals = sheet.AB_TOTALS(arms, revenue, None, days, segments)
-    lives = [[age, "F" if age < 30 else "S"] for age in amounts.tolist()]
+    lives = [[age, "F" if rng.random() < 0.3 else "S"] for age in (100 * rng.weibull(1.5, rows)).tolist()]
     trials = rng.integers(20, 2000, rows // 10)
     shares = rng.beta(5, 50, trials.size)
     groups = sheet.BINOMIAL_DATA(column(1.0 * rng.binomial(trials, shares)), column(1.0 * trials))
@@ -52,11 +52,13 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Callable[[], object]
         "BAYES_FACTOR_REGRESSION, 5 columns": partial(sheet.BAYES_FACTOR_REGRESSION, y, x),
         "BAYES_REGRESSION_PRIORS, 5 columns": partial(sheet.BAYES_REGRESSION_PRIORS, y, x),
         "LIFE_SUMMARY": partial(sheet.LIFE_SUMMARY, lives),
+        "LIFE_SUMMARY, observed": partial(sheet.LIFE_SUMMARY, lives, "observed"),
         "LIFE_SURVIVAL, 50 lengths": partial(sheet.LIFE_SURVIVAL, lives, y[:50]),
         "LIFE_FORECAST": partial(sheet.LIFE_FORECAST, lives, 10.0),
         "BAYES_RULE, of groups": partial(sheet.BAYES_RULE, sizes, shares),
         "BAYES_RANK, of groups": partial(sheet.BAYES_RANK, x[: trials.size], 1.0),
         "SHRUNK_SD, of groups": partial(sheet.SHRUNK_SD, sizes, shares),
+        "LOG_MEANS, of groups": partial(sheet.LOG_MEANS, sizes, shares, shares),
         "HIERARCHICAL_SUMMARY, of groups": partial(sheet.HIERARCHICAL_SUMMARY, groups),
         "HIERARCHICAL_POSTERIOR, of at most 1,000 groups": partial(
             sheet.HIERARCHICAL_POSTERIOR, groups[:1000], "new"

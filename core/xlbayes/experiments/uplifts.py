@@ -1,6 +1,6 @@
 """A variant against the control: over the whole test, day by day, or segment by segment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class Comparing:
         if not estimates.are_known:
             return self
         control = take(default_posterior(estimates.data()), is_open[: self.control].sum())
-        return replace(self, is_relative=self._is_positive(control))
+        return replace(self, is_relative=bool(self._is_positive(control)))
 
     def variants(self, cells: Totals) -> Uplifts:
         return self._exact(self._pairs(cells))
@@ -80,7 +80,7 @@ class Comparing:
         """Each segment's uplift, shrunk, and the chance that they really differ."""
         pairs = [self._pairs(cells)[variant] for cells in tests]
         table = self._observed(pairs)
-        effects = np.array([self._roughly_normal(pair) for pair in pairs])
+        effects = self._roughly_normal(pairs)
         if not (known := np.isfinite(effects).all(axis=1)).any():
             return table, np.nan
         shrunk = shrink(*effects[known].T)
@@ -110,18 +110,13 @@ class Comparing:
 
     def _exact(self, pairs: Sequence[_Pair | None]) -> Uplifts:
         table = self._observed(pairs)
-        kinds: dict[type[Data], dict[int, Data]] = {}
-        for row, pair in enumerate(pairs):
-            if not pair or not pair.levels.any():
-                continue
-            if not self.is_relative or self._is_positive(take(default_posterior(pair.data), 0)):
-                kinds.setdefault(type(pair.data), {})[row] = pair.data
-        for kind, data in kinds.items():
-            rows = list(data)
-            both = default_posterior(kind.stacked(list(data.values()), [2] * len(rows)))
-            control, variant = (take(both, np.arange(at, 2 * len(rows), 2)) for at in (0, 1))
-            table.uplift[rows], table.low[rows], table.high[rows] = self._quantiles(variant, control)
-            table.chance_higher[rows] = prob_greater(variant, control)
+        with_events = [pair if pair and pair.levels.any() else None for pair in pairs]
+        for rows, control, variant in _posteriors(with_events):
+            if self.is_relative:
+                rows, control, variant = take((rows, control, variant), self._is_positive(control))
+            if rows.size:
+                table.uplift[rows], table.low[rows], table.high[rows] = self._quantiles(variant, control)
+                table.chance_higher[rows] = prob_greater(variant, control)
         return table
 
     def _quantiles(self, variant: Distribution, control: Distribution) -> Array:
@@ -136,24 +131,38 @@ class Comparing:
             quantiles[:, is_hard] = Uplift(take(variant, is_hard), take(control, is_hard)).quantile(shares)
         return quantiles
 
-    def _roughly_normal(self, pair: _Pair | None) -> tuple[float, float]:
-        """The log of the ratio, or the difference, and its standard error."""
-        if pair is None:
-            return np.nan, np.nan
-        centres, errors = _centres_and_errors(default_posterior(pair.data), 0.975)
-        if self.is_relative:
-            centres, errors = np.log(centres), errors / centres
-        return centres[1] - centres[0], np.hypot(*errors)
+    def _roughly_normal(self, pairs: Sequence[_Pair | None]) -> Array:
+        """For each pair, the log of the ratio, or the difference, and its standard error."""
+        effects = np.full((len(pairs), 2), np.nan)
+        for rows, *arms in _posteriors(pairs):
+            centres, errors = np.swapaxes([_centres_and_errors(each, 0.975) for each in arms], 0, 1)
+            if self.is_relative:
+                centres, errors = np.log(centres), errors / centres
+            effects[rows] = np.column_stack([centres[1] - centres[0], np.hypot(*errors)])
+        return effects
 
     @quiet
     def _effect(self, control: Array, variant: Array) -> Array:
         return np.where(control > 0, variant / control - 1, np.nan) if self.is_relative else variant - control
 
-    def _is_positive(self, control: Distribution) -> bool:
-        return not isinstance(control, StudentT) or bool(control.interval(self.level)[0] > 0)
+    def _is_positive(self, control: Distribution) -> Array:
+        if not isinstance(control, StudentT):
+            return np.ones(control.shape, bool)
+        return control.cdf(0) < (1 - self.level) / 2
 
     def _shares(self) -> Array:
         return np.array([0.5, (1 - self.level) / 2, (1 + self.level) / 2])
+
+
+def _posteriors(pairs: Sequence[_Pair | None]) -> Iterator[tuple[Array, Distribution, Distribution]]:
+    """For each kind of data, the rows that have it, their controls and their variants."""
+    kinds: dict[type[Data], dict[int, Data]] = {}
+    for row, pair in enumerate(pairs):
+        if pair:
+            kinds.setdefault(type(pair.data), {})[row] = pair.data
+    for kind, data in kinds.items():
+        both = default_posterior(kind.stacked(list(data.values()), [2] * len(data)))
+        yield np.array(list(data)), take(both, slice(0, None, 2)), take(both, slice(1, None, 2))
 
 
 def _fieller(a: StudentT, b: StudentT, p: Array) -> Array:

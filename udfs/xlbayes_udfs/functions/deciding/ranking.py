@@ -2,9 +2,11 @@
 
 from typing import Literal
 
+import numpy as np
+
 from xlbayes import validate
 from xlbayes_udfs.boundary.lists import numbers_in
-from xlbayes_udfs.cells import Cell, Grid, is_blank
+from xlbayes_udfs.cells import Grid, is_blank
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -20,16 +22,16 @@ def BAYES_RANK(table: Grid, column: int, best: Literal["highest", "lowest"] = "h
     best: "highest" (default) or "lowest"
     """
     validate.count("column", column, 1, len(table[0]))
-    figures = [[row[column - 1]] for row in table]
-    unranked = [row for row in table if is_blank(row[column - 1])]
-    positions, values = numbers_in(figures, "The column to rank") if len(unranked) < len(table) else ((), ())
-    sign = -1 if best == "highest" else 1
-    ranks: dict[float, float] = {}
-    rows: list[list[Cell]] = [
-        [ranks.setdefault(key, float(place)), *table[position]]
-        for place, (key, position) in enumerate(
-            sorted(zip((sign * float(f"{value:.12g}") for value in values), positions, strict=True)), 1
+    figures = [row[column - 1] for row in table]
+    rows: Grid = []
+    if not all(map(is_blank, figures)):
+        positions, values = numbers_in([figures], "The column to rank")
+        keys = np.array([f"{value:.12g}" for value in values.tolist()], float) * (
+            1 if best == "lowest" else -1
         )
-    ]
-    rows += [["", *row] for row in unranked]
-    return [["" if cell is None else cell for cell in row] for row in rows]
+        order = keys.argsort(kind="stable")
+        ranks = 1.0 + keys[order].searchsorted(keys[order])
+        rows = [
+            [rank, *table[at]] for rank, at in zip(ranks.tolist(), positions[order].tolist(), strict=True)
+        ]
+    return rows + [["", *row] for row, figure in zip(table, figures, strict=True) if is_blank(figure)]
