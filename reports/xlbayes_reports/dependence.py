@@ -1,25 +1,27 @@
 """A group's rows that are not independent: running totals, and several rows of one user."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from xlbayes_reports.files import FileColumn
+from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.headings import names_people
-from xlbayes_reports.reducing import Totals
+from xlbayes_reports.reducing import Roles, Totals
+from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys, has_no_key
-from xlbayes_reports.reducing.numbering import numbered
+from xlbayes_reports.reducing.numbering import has_repeats, numbered
 from xlbayes_reports.reducing.series import MOST_FALLS, is_last, only_grow, rows_before
-from xlbayes_reports.reducing.sums import ratio, sums_by
+from xlbayes_reports.reducing.sums import Codes, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
-_MOST_ROWS_TO_SEARCH = 2_000_000  # for repeats, where the first rows show none
 _MATTERS = 1.1  # a variance so much larger makes an interval 5% wider
 
 
 def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
     """Each group's last row where the user says that they are running totals. Refuse what seems to be."""
-    groups, values, sizes = totals.frame[totals.labels], totals.values * 1, totals.sizes
     if are_running is False or (are_running is None and not isinstance(totals.roles.size, FileColumn)):
         return totals
+    groups, values, sizes = totals.frame[totals.labels], totals.values * 1, totals.sizes
     if are_running is None:
         listed = np.arange(len(groups))
         if any(only_grow(groups, order, values, sizes) for order in (listed, -listed)):
@@ -38,27 +40,41 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
     return last
 
 
-def design_effect(totals: Totals) -> tuple[float, FileColumn | None]:
-    """How many times the variance of independent rows the groups' figures have, and the users' column.
+def users_in(table: Table, roles: Roles) -> list[Keys]:
+    """A reader for the column of users, if there is one."""
+    columns = [each for each in table.columns if names_people(each) and each != roles.group]
+    return [Keys(each, is_sampled=table.is_long) for each in columns[:1]]
 
-    It is the variance from the spread between users over that from the spread between rows (Kish, 1965).
-    """
-    table, groups = totals.frame.table, totals.frame[totals.labels]
-    users = next((c for c in table.columns if names_people(c) and c != totals.roles.group), None)
-    if users is None or (len(groups) > _MOST_ROWS_TO_SEARCH and len(users.sample) == len(table.first_rows)):
-        return 1.0, None
-    count, keys = len(totals.rows), totals.frame[Keys(users)]
-    codes, named = numbered(keys)
+
+def design_effect(totals: Totals, readers: Sequence[Keys]) -> tuple[float, FileColumn | None]:
+    """How many times the variance of independent rows the groups' figures have, and the users' column."""
+    for users in readers:
+        keys = totals.frame[users]
+        if users.is_sampled:
+            read = np.flatnonzero(keys != UNREAD)
+            # A share of the rows shows at least that share of the excess. The 2 is a margin for chance.
+            if 2 * (_variance_ratio(totals, keys, read) - 1) * len(keys) < (_MATTERS - 1) * len(read):
+                continue
+            keys = totals.frame[Keys(users.column)]
+        if (times := _variance_ratio(totals, keys, slice(None))) > _MATTERS:
+            return times, users.column
+    return 1.0, None
+
+
+def _variance_ratio(totals: Totals, keys: Codes, part: Codes | slice) -> float:
+    """The variance from the spread between users over that from the spread between rows (Kish, 1965)."""
+    keys, all_groups, count = keys[part], totals.frame[totals.labels], len(totals.rows)
+    if not has_repeats(keys):
+        return 1.0
+    groups, (codes, named) = all_groups[part], numbered(keys)
     codes = np.where(has_no_key(keys), named + np.arange(len(codes)), codes)
     pairs, pair_count = numbered(codes * count + groups)
     group_of_pair = np.zeros(pair_count, groups.dtype)
     group_of_pair[pairs] = groups
-    users_in = sums_by(group_of_pair, count, sums_by(pairs, pair_count) > 0)
-    means = ratio(sums_by(groups, count, totals.values), totals.group_sizes)
-    residuals = totals.values - means[groups] * (1 if totals.sizes is None else totals.sizes)
+    rows, users = sums_by(groups, count), sums_by(group_of_pair, count, sums_by(pairs, pair_count) > 0)
+    means = ratio(sums_by(all_groups, count, totals.values), totals.group_sizes)
+    residuals = totals.values[part] - means[groups] * (1 if totals.sizes is None else totals.sizes[part])
     of_users = sums_by(pairs, pair_count, residuals)
-    between_users = sums_by(group_of_pair, count, of_users, of_users) * ratio(users_in, users_in - 1)
-    between_rows = sums_by(groups, count, residuals, residuals) * ratio(totals.rows, totals.rows - 1)
-    has_spread = users_in > 1
-    times = float(ratio(between_users[has_spread].sum(keepdims=True), between_rows[has_spread].sum())[0])
-    return (times, users) if times > _MATTERS else (1.0, None)
+    between_users = sums_by(group_of_pair, count, of_users, of_users) * ratio(users, users - 1)
+    between_rows = sums_by(groups, count, residuals, residuals) * ratio(rows, rows - 1)
+    return float(ratio(between_users[users > 1].sum(keepdims=True), between_rows[users > 1].sum())[0])

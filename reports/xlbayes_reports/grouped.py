@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xlbayes_reports.columns import Needs, choose_columns
-from xlbayes_reports.dependence import design_effect, without_earlier_totals
+from xlbayes_reports.dependence import design_effect, users_in, without_earlier_totals
 from xlbayes_reports.files import FileColumn, Table, open_table
 from xlbayes_reports.filling import Filled
 from xlbayes_reports.reducing import Roles, Totals, reduce_table
@@ -29,10 +29,11 @@ def read_groups(request: Request, needs: Needs, table: Table | None = None) -> t
     """With how many times the variance of independent rows the totals have, for users with several rows."""
     table = table or table_for(request)
     roles = choose_columns(table, request, needs)
-    totals = reduce_table(table, roles, needs.most_groups, request.where)
+    readers = users_in(table, roles)
+    totals = reduce_table(table, roles, needs.most_groups, request.where, readers)
     check_enough(totals, needs)
     totals = without_earlier_totals(totals, request.cumulative)
-    times, users = design_effect(totals)
+    times, users = design_effect(totals, readers)
     if users:
         totals.remarks.append(
             f"Rows with the same {users.name} are alike, so the variance is {times:,.1f} times as large."

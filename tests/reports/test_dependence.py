@@ -40,6 +40,18 @@ def test_five_copies_of_each_user_say_no_more_than_one(groups, template, outcome
     assert np.diff(groups(template, copies)) == pytest.approx(np.diff(groups(template, columns)), rel=0.15)
 
 
+def test_users_who_come_back_late_in_a_long_file_are_found(groups, monkeypatch):
+    monkeypatch.setattr("xlbayes_reports.files.delimited._HEAD_BYTES", 1 << 14)
+    monkeypatch.setattr("xlbayes_reports.files.delimited._BLOCK_BYTES", 1 << 12)
+    rng = np.random.default_rng(1)
+    user = np.r_[:2000, rng.integers(0, 2000, 10_000)]
+    columns = {"user_id": user, "clicked": rng.integers(0, 2, 2000)[user]}
+    as_a_short_file = groups("coin", columns)
+    monkeypatch.setattr("xlbayes_reports.files.table._LONG", 0)
+    assert np.array_equal(groups("coin", columns), as_a_short_file)
+    assert np.diff(as_a_short_file) > 2 * np.diff(groups("coin", {"clicked": columns["clicked"]}))
+
+
 def test_users_who_rate_many_items_once_each_change_nothing(groups):
     columns = {"team": TEAM, "stars": OUTCOMES["stars"]}
     with_users = columns | {"user_id": [at // 6 if at % 2 else "" for at in range(USERS)]}

@@ -23,6 +23,7 @@ from xlbayes_udfs.cells.words import MISSING, is_word
 from xlbayes_workbooks.errors import InputError
 
 SAMPLE_ROWS = 1000
+_LONG = 4_000_000  # rows
 
 
 class Exact(str):
@@ -106,6 +107,11 @@ class Table(ABC):
     @abstractmethod
     def batches(self, requests: Sequence[ColumnRequest]) -> Iterator[Batch]:
         """Every row below the heading, always in the same order, which need not be the file's."""
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it has batches enough that a sample of them stands for all."""
+        return self.likely_rows >= _LONG
 
     def _notes_in(self, last_rows: Sequence[Row]) -> int:
         """How many of the table's last rows are notes, which the remarks then mention."""

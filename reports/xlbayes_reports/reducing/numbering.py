@@ -23,6 +23,11 @@ def numbered(keys: Codes) -> tuple[Codes, int]:
     return np.arange(len(keys), dtype=np.int32), len(keys)
 
 
+def has_repeats(keys: Codes) -> bool:
+    ordered = np.sort(keys)
+    return bool(np.any(ordered[1:] == ordered[:-1]))
+
+
 def _scattered(keys: Codes) -> NDArray[np.uint64]:
     """As distinct as the keys, and spread evenly over 64 bits."""
     scattered: NDArray[np.uint64] = np.multiply(keys, GOLDEN, dtype=np.uint64, casting="unsafe")

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from xlbayes_reports.files.table import Table
-from xlbayes_reports.reducing.frame import Frame, read_frame
+from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, Observations, Roles
 from xlbayes_reports.reducing.readers import Labels, row_filters
 from xlbayes_reports.reducing.sums import Floats, ratio, sums_by, sums_of
@@ -105,9 +105,11 @@ def group_labels(table: Table, roles: Roles, most: int) -> Labels:
     return Labels(roles.group, most, too_many)
 
 
-def reduce_table(table: Table, roles: Roles, most_groups: int, where: Sequence[str] = ()) -> Totals:
+def reduce_table(
+    table: Table, roles: Roles, most_groups: int, where: Sequence[str] = (), also: Sequence[Reader] = ()
+) -> Totals:
     labels, measure = group_labels(table, roles, most_groups), Measure(table, roles)
-    frame = read_frame(table, [labels, *measure.readers], row_filters(table, where))
+    frame = read_frame(table, [labels, *measure.readers, *also], row_filters(table, where))
     frame, total_rows = without_total_rows(frame, labels, measure)
     totals = Totals(frame, labels, measure, total_rows)
     if np.count_nonzero(totals.rows) > most_groups:

@@ -23,7 +23,6 @@ from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_workbooks.errors import InputError
 
 _MOST_SEGMENTS = 2000
-_FEWEST_TO_SAMPLE = 4_000_000  # rows
 
 
 class Loaded:
@@ -101,7 +100,7 @@ class Loaded:
         possible, shared = units.possible_units(plan.table, labels, plan.group)
         # In a file that is sorted by its outcome, a few blocks could all have the same one.
         is_mixed = len(plan.metrics[0].value.sample) > 1
-        if self.may_be_totals or not is_mixed or plan.table.likely_rows < _FEWEST_TO_SAMPLE:
+        if self.may_be_totals or not is_mixed or not plan.table.is_long:
             return [each for each in labels if each in possible or each in shared], []
         return possible, shared
 
