@@ -6,7 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.headings import are_complements, counts_the_rest, headed_as_arms, name_words, word_set
+from xlbayes_reports.headings import (
+    are_complements,
+    counts_the_rest,
+    headed_as_arms,
+    name_words,
+    names_people,
+    word_set,
+)
 from xlbayes_reports.reducing import Roles
 from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
@@ -38,7 +45,7 @@ _QUALIFIERS = word_set("id no number test ab exp experiment")
 _USER_ID = re.compile(r"(user|customer|visitor)[ _]?id|user|uuid", re.IGNORECASE)
 _SPREADS = word_set("sd std stdev stddev")
 _NOT_SDS = word_set("se sem err error stderr var variance")
-_MEASURES = word_set("metric measure variable kpi statistic indicator name")
+_MEASURES = word_set("metric measure variable kpi statistic indicator")
 _MOMENTS = ({"pre", "post"}, {"before", "after"}, {"pretest", "posttest"}, {"baseline", "followup"})
 _BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
 
@@ -145,9 +152,8 @@ def _refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColum
     """A long table can hold several metrics in one column, or one from before the test as well as after."""
     for column in (each for each in unused if each.kind == "text" and 1 < len(each.sample) < 100):
         labels = {re.sub(r"[\W_]", "", plain(text)) for text in column.sample}
-        words = name_words(column)
-        names_metrics = words <= _MEASURES and words != {"name"} and name_words(value) & {"value"}
-        if (words and names_metrics) or any(pair <= labels for pair in _MOMENTS):
+        names_metrics = name_words(column) & _MEASURES and "value" in name_words(value)
+        if names_metrics or any(pair <= labels for pair in _MOMENTS):
             kinds = sorted(column.sample)
             raise InputError(
                 f"{value.name} would mix the rows of {some(kinds, 3)}: keep to one, as with "
@@ -194,9 +200,8 @@ def not_obvious(table: Table, what: str, remedy: str) -> InputError:
 def is_bookkeeping(column: FileColumn) -> bool:
     words = name_words(column)
     is_unnamed_first = column.name == "column 1" and column.position == 0 and len(column.sample) > 2
-    return (
-        (bool(words) and words <= _BOOKKEEPING) or "id" in words or (is_unnamed_first and _counts_up(column))
-    )
+    is_an_id = "id" in words or words == {"subject"} or names_people(column)
+    return is_an_id or (bool(words) and words <= _BOOKKEEPING) or (is_unnamed_first and _counts_up(column))
 
 
 def _counts_up(column: FileColumn) -> bool:

@@ -332,6 +332,7 @@ def test_successes_beside_failures_are_out_of_both(report, template, heading, op
         ("ranking", "item,metric,value\nA,sales,5\nA,visits,90\nB,sales,7\n", (), '"metric=sales"'),
         ("ab-test", "arm,time,score\nA,Pre,5\nA,Post,9\nB,Pre,7\nB,Post,8\n", (), '"time=Post"'),
         ("ranking", "item,weight\nA,5.5\nA,-999\nB,7\nB,6\n", (), "code for no answer"),
+        ("ab-test", "subject,arm\n1,A\n2,A\n3,B\n4,B\n", (), "holds the outcome"),
         ("reliability", "unit,failed,passed\na,4,60\nb,5,50\n", (), "must count them all"),
         (
             "ab-test",

@@ -1,8 +1,8 @@
 """An A/B test, from an export of users, events or totals.
 
 `plan` turns the options into columns. `export` reads the rows and learns what they are, from their `units`,
-`pairing` and `periods`. `metrics` takes each metric from its `rows` through a `sample` of units to the totals
-of `cells`, and `reading` hands those to the template.
+`pairing`, `matching` and `periods`. `metrics` takes each metric from its `rows` through a `sample` of units
+to the totals of `cells`, and `reading` hands those to the template, unless it finds `leaks`.
 """
 
 from xlbayes_reports.fillers.ab_test.reading import read_experiment

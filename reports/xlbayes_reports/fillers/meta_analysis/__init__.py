@@ -79,9 +79,8 @@ def _rows(
         if role in ("error", "variance"):
             frame.refuse(frame[reader] <= 0, reader.column, "which must be above 0")
         elif layout.is_log:
-            frame.refuse(
-                abs(frame[reader] * 1.0) > _LARGEST_LOG, reader.column, "which is too large for a log"
-            )
+            is_too_large = abs(frame[reader] * 1.0) > _LARGEST_LOG
+            frame.refuse(is_too_large, reader.column, "which is too large for a log")
     if "low" in readers:
         low, estimate, high = (frame[readers[role]] for role in ("low", "estimate", "high"))
         reason = "which is outside its own interval: give all three on one scale"

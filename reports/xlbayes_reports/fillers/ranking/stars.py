@@ -1,7 +1,7 @@
 """Ratings: their scale, and files that give a count for each star."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -69,11 +69,8 @@ def star_columns(table: Table) -> dict[int, FileColumn]:
     found = [(stars_in(column.name), column) for column in table.columns if column.kind != "text"]
     columns = {stars: column for stars, column in found if stars is not None}
     is_run = len(columns) >= 3 and min(columns) <= 1 and len(columns) == max(columns) - min(columns) + 1
-    return (
-        dict(sorted(columns.items()))
-        if is_run and len(columns) == sum(each is not None for each, _ in found)
-        else {}
-    )
+    has_each_once = len(columns) == sum(stars is not None for stars, _ in found)
+    return dict(sorted(columns.items())) if is_run and has_each_once else {}
 
 
 def read_star_columns(table: Table, columns: dict[int, FileColumn], request: Request, needs: Needs) -> Totals:
@@ -87,19 +84,10 @@ def read_star_columns(table: Table, columns: dict[int, FileColumn], request: Req
         scatter = ((stars - means) ** 2 * counts).sum(axis=0)
         return np.where(sizes > 0, means, np.nan), sizes, np.sqrt(ratio(scatter, np.maximum(sizes - 1, 0)))
 
-    first = readers[0].column
-    totals = _summaries(
-        table,
-        replace(first, name="stars"),
-        replace(first, name="ratings"),
-        readers,
-        summarise,
-        request,
-        needs,
-    )
-    totals.remarks.insert(
-        0, f"The columns {first.name} to {readers[-1].column.name} are read as counts of each rating."
-    )
+    first, last = readers[0].column, readers[-1].column
+    value, size = replace(first, name="stars"), replace(first, name="ratings")
+    totals = _summaries(table, value, size, readers, summarise, request, needs)
+    totals.remarks.insert(0, f"The columns {first.name} to {last.name} are read as counts of each rating.")
     return totals
 
 
@@ -134,21 +122,23 @@ def tally_column(table: Table, request: Request) -> tuple[FileColumn, FileColumn
     count = only([each for each in rest if not is_bookkeeping(each)]) if is_unfamiliar else count
     if count is None:
         return None
-    # Each item has several rows, and no two of them give the same rating.
+    most_rows = max(_rows_an_item(table, value, count), default=0)
+    # Only in a table of counts does nearly every item have nearly every rating once.
+    if is_unfamiliar and most_rows >= _NEARLY_FULL * max(len(value.sample), 4):
+        raise InputError(
+            f"{count.name} may be how many gave each {value.name}. If so, name it with --count; if each "
+            "row is one observation, say --size 1."
+        )
+    return (value, count) if not is_unfamiliar and most_rows > 1.5 else None
+
+
+def _rows_an_item(table: Table, value: FileColumn, count: FileColumn) -> Iterator[float]:
+    """For each column that could name the items, in that no two rows of one give the same rating."""
     labels = [each.position for each in table.columns if each.kind == "text" or each not in (value, count)]
     rows = [row for row in table.first_rows if len(row) > max(value.position, *labels)]
-    for at in labels:
-        pairs = {(row[at], row[value.position]) for row in rows}
-        items = len({row[at] for row in rows})
-        # Only in a table of counts does nearly every item have nearly every rating once.
-        if is_unfamiliar and len(pairs) == len(rows) >= _NEARLY_FULL * items * max(len(value.sample), 4):
-            raise InputError(
-                f"{count.name} may be how many gave each {value.name}. If so, name it with --count; if each "
-                "row is one observation, say --size 1."
-            )
-        if not is_unfamiliar and len(pairs) == len(rows) > 1.5 * items:
-            return value, count
-    return None
+    for at in labels if rows else ():
+        if len({(row[at], row[value.position]) for row in rows}) == len(rows):
+            yield len(rows) / len({row[at] for row in rows})
 
 
 def read_tallies(

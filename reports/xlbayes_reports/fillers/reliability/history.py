@@ -24,13 +24,8 @@ class History:
     def __init__(
         self, units: Codes, times: Floats, failures: Floats, running: Floats, dates: Floats | None
     ) -> None:
-        self.units, self.times, self.failures, self.running, self.dates = (
-            units,
-            times,
-            failures,
-            running,
-            dates,
-        )
+        self.units, self.times, self.dates = units, times, dates
+        self.failures, self.running = failures, running
         self.rows = np.bincount(units)
         self.ends = np.zeros(len(self.rows))
         np.maximum.at(self.ends, units, times)

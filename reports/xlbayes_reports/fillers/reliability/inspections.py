@@ -33,7 +33,8 @@ class Inspections:
         """Those by which these shares of a period's failures have happened."""
         start = np.interp(end, self.ends, self.starts)
         before, after = (np.array([start, end]) / self.scale) ** self.shape
-        return self.scale * (before - np.log1p(shares * np.expm1(before - after))) ** (1 / self.shape)
+        hazards: Floats = before - np.log1p(shares * np.expm1(before - after))
+        return self.scale * hazards ** (1 / self.shape)
 
     def mean_ages(self, ends: Floats) -> Floats:
         means = [self.ages_within(end, _STEPS).mean() for end in self.ends]

@@ -61,19 +61,9 @@ class Log:
         )
         asked = self._request.failed
         is_failure = Matches(columns.event, [asked, *asked.split(",")]) if columns.event and asked else None
-        readers = (
-            labels,
-            status,
-            is_failure,
-            measure.size,
-            self._unit,
-            self._date,
-            self._count,
-            self._running,
-        )
-        frame = read_frame(
-            table, dict.fromkeys(each for each in readers if each), row_filters(table, self._request.where)
-        )
+        of_events = status, is_failure, self._count, self._running
+        readers = dict.fromkeys(filter(None, (labels, self._unit, self._date, measure.size, *of_events)))
+        frame = read_frame(table, readers, row_filters(table, self._request.where))
         self._time: Reader = numbers(table, table.columns[0], mark)  # only a key for the times
         times = frame[measure.size].astype(np.float64) if measure.size else np.full(len(frame), columns.time)
         events = Events(np.ones(len(frame)), True, "Each row is read as one failure and the time before it.")
@@ -144,11 +134,8 @@ class Log:
         frame = self.totals.frame
         values = frame[reader].astype(np.float64)
         values = values if blank is None else np.nan_to_num(values, nan=blank)
-        frame.refuse(
-            ~((values >= 0) & (values == np.rint(values))),
-            reader.column,
-            "where a whole number of units belongs",
-        )
+        is_whole = (values >= 0) & (values == np.rint(values))
+        frame.refuse(~is_whole, reader.column, "where a whole number of units belongs")
         return values
 
     def _dates(self) -> Floats | None:
