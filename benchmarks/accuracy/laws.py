@@ -126,6 +126,41 @@ def pert(low, mode, high):
     return stretched_beta(written("PERT", low, mode, high), a, 6 - a, low, high)
 
 
+def triangular(low, mode, high):
+    width = mpf(high) - low
+
+    def side(x):
+        """How far x is from the end on its side of the mode, and how far the mode is."""
+        return (mpf(x) - low, mpf(mode) - low) if x < mode else (high - mpf(x), high - mpf(mode))
+
+    def tails(x):
+        beyond = side(x)[0] ** 2 / (side(x)[1] * width)
+        return (beyond, 1 - beyond) if x < mode else (1 - beyond, beyond)
+
+    return Law(
+        written("Triangular", low, mode, high),
+        lambda x: mp.log(2 * side(x)[0] / (side(x)[1] * width)),
+        tails,
+        lambda t: low + width * expit(t),
+        lambda: stats.triang((mode - low) / (high - low), low, high - low),
+        (low, high),
+        abs(low),
+    )
+
+
+def weibull(a, scale):
+    def hazard(x):
+        return (mpf(x) / scale) ** a
+
+    return Law(
+        written("Weibull", a, scale),
+        lambda x: mp.log(a * hazard(x) / x) - hazard(x),
+        lambda x: (-mp.expm1(-hazard(x)), mp.exp(-hazard(x))),
+        lambda t: scale * mp.exp(t / a),
+        lambda: stats.weibull_min(a, scale=scale),
+    )
+
+
 def power_law(family, a, scale):
     start = scale if family == "Pareto" else 0
 
@@ -252,6 +287,8 @@ DRAW = {
     "Cauchy": lambda random: student_t(1, *_location_and_scale(random)),
     "Uniform": lambda random: uniform(*_three_points(random)[::2]),
     "PERT": lambda random: pert(*_three_points(random)),
+    "Triangular": lambda random: triangular(*_three_points(random)),
+    "Weibull": lambda random: weibull(spread(random, 0.01, 1e4), _scale(random)),
     "Pareto": lambda random: power_law("Pareto", shape(random), _scale(random)),
     "Lomax": lambda random: power_law("Lomax", shape(random), _scale(random)),
     "Binomial": lambda random: binomial(count(random), _probability(random)),
