@@ -24,9 +24,6 @@ class _OnFirstUse:
 def whole_process() -> Iterator[None]:
     """Around all that the process does, before numpy is imported."""
     sys.meta_path.insert(0, _OnFirstUse())
-    # Our matrices are small. Threads for them spin on cores that a report needs, and on a busy machine they
-    # make a ranking's 0.1 s of arithmetic take 1 s.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A virtual machine takes several times as long to supply huge pages, and most arrays are used just once.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # Nearly all that a command builds lasts until it ends, so collecting it is wasted time.
