@@ -47,6 +47,17 @@ def test_log_means_take_a_blank_a_zero_and_a_slip():
     assert "a mean" in x.LOG_MEANS([9, 9], [-1, 2], [3, 3]).message
 
 
+def test_a_mean_that_rests_on_one_small_amount_is_not_taken_for_precise():
+    lone, *others = x.LOG_MEANS([25] * 9, [0.1] + [20] * 8, [0.5] + [20] * 8)
+    assert lone[1] == pytest.approx(1)  # as for one event
+    assert all(error < 0.4 for _, error in others)
+
+
+def test_two_purchases_say_little_of_how_groups_differ():
+    figures = x.LOG_MEANS([10] * 8, [0] * 6 + [1.25, 3.05], [0] * 6 + [1.25 * 10**0.5, 3.05 * 10**0.5])
+    assert min(error for _, error in figures) > 2
+
+
 def test_blanks_and_refusals():
     assert x.SHRUNK_SD([9, None, 4], [3, None, None]) == [[3], [""], [3]]
     assert "SD above 0" in x.SHRUNK_SD([9, 1], [0, 5]).message
