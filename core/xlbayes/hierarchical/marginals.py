@@ -8,7 +8,7 @@ from scipy import special
 
 from xlbayes.arrays import Array
 from xlbayes.hierarchical.grid import DEPTH, Grid, log_location_density, log_spread_likelihood
-from xlbayes.hierarchical.interpolation import Interpolant, probable_range
+from xlbayes.hierarchical.log_curve import LogCurve, probable_range
 from xlbayes.hierarchical.pooling import ConjugateMixture
 from xlbayes.hierarchical.population import Population
 from xlbayes.numerics.point import Axis, Point
@@ -30,7 +30,7 @@ class Marginal:
         self.population, self.grid = population, grid
 
     @cached_property
-    def curve(self) -> Interpolant:
+    def curve(self) -> LogCurve:
         raise NotImplementedError
 
     def log_kernel(self, point: Point) -> Array:
@@ -44,16 +44,16 @@ class Marginal:
 
     def _curve_of(
         self, log_density: Callable[[Array], Array], centre: float, scale: float, pieces: int
-    ) -> Interpolant:
+    ) -> LogCurve:
         if self.population.axis is Axis.LINEAR:
             ends = probable_range(log_density, centre, scale, _CURVE_DEPTH)
-            return Interpolant(log_density, centre, scale, ends, pieces, power_tails=True)
+            return LogCurve(log_density, centre, scale, ends, pieces, power_tails=True)
         # On a log axis a density has shoulders about 1 wide, however long its tail.
         scale = min(scale, 1.0)
         ends = np.clip(
             probable_range(log_density, centre, scale, _CURVE_DEPTH), -_FARTHEST_LOG, _FARTHEST_LOG
         )
-        return Interpolant(log_density, centre, scale, ends, pieces)
+        return LogCurve(log_density, centre, scale, ends, pieces)
 
 
 class GroupMarginal(Marginal):
@@ -72,7 +72,7 @@ class GroupMarginal(Marginal):
         return np.ravel(self._mixture.moments(self._mixture.components(*self._data)))
 
     @cached_property
-    def curve(self) -> Interpolant:
+    def curve(self) -> LogCurve:
         mixture, moments = self._mixture, self._mixture.components(*self._data)
         low, centre, high = (mixture.quantile(moments, p, False)[0] for p in special.ndtr([-1, 0, 1]))
         return self._curve_of(partial(mixture.log_density, moments), centre, (high - low) / 2, _CHEAP_PIECES)
@@ -82,7 +82,7 @@ class MeanMarginal(Marginal):
     """The mean of the population."""
 
     @cached_property
-    def curve(self) -> Interpolant:
+    def curve(self) -> LogCurve:
         grid = self.grid
         row = grid.weight.sum(axis=1).argmax()
         centre = np.average(grid.location[row], weights=grid.weight[row])
@@ -94,7 +94,7 @@ class SpreadMarginal(Marginal):
     """The likelihood of the spread, along asinh(spread / finest). Its prior is multiplied in later."""
 
     @cached_property
-    def curve(self) -> Interpolant:
+    def curve(self) -> LogCurve:
         population, finest = self.population, self.population.spread_range[0]
         rows, shares = np.arcsinh(self.grid.spread[:, 0] / finest), self.grid.weight.sum(axis=1)
         # The first row lies half a step from 0, or else past all the probability.
@@ -103,7 +103,7 @@ class SpreadMarginal(Marginal):
         def log_likelihood(position: Array) -> Array:
             return log_spread_likelihood(population, population.computable(finest * np.sinh(position)))
 
-        return Interpolant(log_likelihood, rows[shares.argmax()], 2.0, ends, _DEAR_PIECES)
+        return LogCurve(log_likelihood, rows[shares.argmax()], 2.0, ends, _DEAR_PIECES)
 
     def log_kernel(self, point: Point) -> Array:
         # asinh from the log, which outlasts a float's range.

@@ -146,6 +146,7 @@ def test_only_results_of_different_fits_are_taken_as_independent():
     first, second = (hierarchical_posterior(CONTROLS, which) for which in (1, 2))
     other = hierarchical_posterior(BinomialData([3, 9, 4], 30), 2)
     assert prob_greater(first, other) + prob_greater(other, first) == pytest.approx(1)
+    assert 0 < prob_greater(other, hierarchical_posterior(BinomialData([5, 6, 12], 30), 1)) < 1
     assert Difference(first, Beta(3, 9)).mean() == pytest.approx(first.mean() - 0.25)
     with pytest.raises(OutOfRange, match="common source"):
         Difference(first, second)

@@ -38,6 +38,16 @@ def test_within_three_thousandths_of_an_sd(formula, inputs, exact):
     assert found.cdf(exact.ppf(CHANCES)) == pytest.approx(CHANCES, abs=0.001)
 
 
+def test_a_rough_formula_gets_more_draws_than_a_smooth_one():
+    inputs = dict.fromkeys("abcdefgh", "LogNormal(0, 1)")
+    assert posterior_of("a", a=N).draws == 8 * 2**16 < posterior_of("MAX(a*b, c*d) + e*f*g*h", inputs).draws
+
+
+def test_two_peaks_have_no_shortest_interval():
+    with pytest.raises(OutOfRange, match="more than one peak"):
+        posterior_of("a + 8*b", a=N, b="Bernoulli(0.5)").hdi()
+
+
 def test_density_mode_and_shortest_interval():
     found = posterior_of("a + b", a="Gamma(2, 1)", b="Gamma(3, 1)")
     assert found.pdf([2, 4, 8]) == pytest.approx(stats.gamma.pdf([2, 4, 8], 5), rel=0.01)

@@ -5,6 +5,10 @@ import pytest
 from scipy import special, stats
 
 from xlbayes import BayesModel, OutOfRange
+from xlbayes.modelling.language.model import Model
+from xlbayes.modelling.language.table import Table
+from xlbayes.modelling.posterior.evidence import bridged
+from xlbayes.modelling.posterior.target import ModelTarget
 
 POSITIVE = "Truncated(Flat, low=0)"
 # Rubin (1981), "Estimation in parallel randomized experiments".
@@ -254,6 +258,15 @@ X = np.linspace(0, 10, 30)
 def test_unsound_models_say_why(text, data, message):
     with pytest.raises(OutOfRange, match=message):
         BayesModel(lines(text), data).summary()
+
+
+@np.errstate(all="ignore")
+def test_an_evidence_that_the_draws_cannot_settle_is_refused():
+    target = ModelTarget(Model(lines("m ~ Normal(0, 1); y ~ Normal(m, 1)"), Table({"y": [0]})))
+    random = np.random.default_rng(1)
+    astray = random.normal(np.arange(8)[:, None, None] * 300, 1, (8, 20, 1))
+    with pytest.raises(OutOfRange, match="cannot be estimated closer"):
+        bridged(target, astray, random)
 
 
 def test_an_improper_prior_has_no_evidence():

@@ -7,6 +7,7 @@ from scipy import special, stats
 from xlbayes import BayesModel
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.language.table import Table
+from xlbayes.modelling.posterior.climbing import Surface, climb
 from xlbayes.modelling.posterior.survey import survey
 from xlbayes.modelling.posterior.target import ModelTarget
 
@@ -177,3 +178,17 @@ def test_only_groups_that_never_meet_are_kept_apart(mean, apart):
     data = {"g": np.arange(80) % 40, "rival": np.arange(80) // 2, "y": np.ones(80), "y2": np.ones(80)}
     lines = {"s": "HalfNormal(1)", "t[g]": "Normal(0, s)", "y": f"Normal({mean}, 1)"}
     assert len(ModelTarget(Model(lines, Table(data))).apart) == apart
+
+
+@np.errstate(all="ignore")
+def test_groups_kept_apart_follow_the_others_in_one_newton_step():
+    data = {"g": np.arange(40), "y": RANDOM.normal(size=40)}
+    target = ModelTarget(
+        Model({"m": "Flat", "t[g]": "Normal(0, 1)", "y": "Normal(m + t[g], 1e3)"}, Table(data))
+    )
+    root = np.delete(np.eye(41), target.apart, axis=1) * 100
+    found = climb(Surface(target), np.ones((1, 41)), root[None], 3, target.apart)
+    (column,) = found.roots[0].T
+    # Each group's slope on m is minus its share of the variance.
+    assert column[target.apart] / np.delete(column, target.apart) == pytest.approx(-1e-6, rel=1e-3)
+    assert np.delete(found.centres[0], target.apart) == pytest.approx(data["y"].mean(), abs=1e-3)

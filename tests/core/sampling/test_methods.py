@@ -8,6 +8,7 @@ from scipy import special, stats
 
 from xlbayes.errors import OutOfRange
 from xlbayes.sampling.fitting import approximation_k
+from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.links import SoftLink
 from xlbayes.sampling.mcmc import sample
@@ -67,6 +68,19 @@ def test_pareto_k_is_that_of_the_weights_of_a_wider_normal(sd):
 def test_a_slope_that_only_flattens_is_not_taken_for_a_peak():
     with pytest.raises(OutOfRange, match="no peak"):
         laplace(Density(lambda x: (special.log_expit(x).sum(axis=1), special.expit(-x))), ORIGIN)
+
+
+def test_a_frame_with_coordinates_apart_is_refitted_to_a_normal_target_from_few_draws():
+    random, apart = np.random.default_rng(1), np.array([0, 2, 3])
+    root = np.array([[2.0, 1, 0, 0], [0, 3, 0, 0], [0, -1, 0.5, 0], [0, 0, 0, 4]])
+    frame = Frame.of(Gaussian(np.ones(4), root), apart)
+    columns = frame.points(np.eye(4)) - 1
+    assert columns.T @ columns == pytest.approx(root @ root.T)
+    mean, sds = np.array([0, 1, -2, 3]), np.array([1, 2, 0.5, 3])
+    draws = random.normal(mean, sds, (400, 4))
+    refitted, moved = frame.refitted(draws, (mean - draws) / sds**2)
+    assert refitted.points(moved) == pytest.approx(frame.points(draws))
+    assert moved[:, 1:] == pytest.approx(((draws - mean) / sds)[:, 1:], abs=0.1)
 
 
 def test_a_run_that_falls_short_is_extended_until_it_passes():

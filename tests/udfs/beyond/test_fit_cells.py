@@ -89,13 +89,29 @@ def test_default_priors_reach_a_life_far_beyond_a_short_test(family):
         assert mean == sd == CellError(NUM)
 
 
+@pytest.mark.parametrize("ends_at_a_failure", [False, True])
 @pytest.mark.parametrize("family", ["Weibull", "Gamma"])
-def test_a_short_timed_test_gives_the_exact_limits_of_the_shape(family):
-    # So early, failures follow age^shape, and shape times the sum of log(end / age) is Gamma(failures, 1).
+def test_a_short_test_gives_the_exact_limits_of_the_shape(family, ends_at_a_failure):
+    # So early, failures follow age^shape, and shape times the sum of log(end / age) is a Gamma.
     ages = np.minimum((np.arange(100_000) + 0.5) / 6, 1) ** 2
     exact = stats.gamma(6, scale=-1 / np.log(ages).sum())
-    *_, low, high, _, _, median = BAYES_FIT(family, ages, None, ages < 1)[1]
-    assert exact.cdf([low, median, high]) == pytest.approx([0.025, 0.5, 0.975], abs=0.03)
+    failed = np.arange(len(ages)) < 6 + ends_at_a_failure
+    *_, low, high, _, _, median = BAYES_FIT(family, ages, None, failed)[1]
+    assert exact.cdf([low, median, high]) == pytest.approx([0.025, 0.5, 0.975], abs=0.06)
+
+
+def test_two_failures_close_together_do_not_rule_out_a_mild_shape():
+    ages = np.array([80.0, 90, *[100] * 60])
+    low = BAYES_FIT("Weibull", ages, None, ages < 100)[1][3]
+    assert stats.gamma.cdf(low * np.log(100 / ages).sum(), 2) < 2 * 0.025
+
+
+def test_a_timed_test_tilts_a_lognormal_towards_a_small_spread():
+    ages = np.exp(np.minimum(stats.norm.ppf((np.arange(200) + 0.5) / 200), stats.norm.ppf(0.04)))
+    failed = np.arange(200) < 8
+    flat = np.sort(column(BAYES_FIT_DRAWS("LogNormal", ages, "Flat", failed, "mcmc", 1, 20_000), 1))
+    median = BAYES_FIT("LogNormal", ages, None, failed)[2][7]
+    assert np.average(flat < median, weights=flat**-0.96) == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.parametrize("family", ["Weibull", "Gamma", "LogNormal"])

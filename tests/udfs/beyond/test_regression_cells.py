@@ -138,6 +138,12 @@ def test_default_priors_yield_to_clear_data(family, x, line, size):
     assert (abs(default[:, 0] - flat[:, 0]) < flat[:, 1]).all()
 
 
+def test_made_up_trials_do_not_narrow_a_logistic_fit():
+    table = BAYES_REGRESSION([4.0, 6], ["a", "b"], "logistic", None, 10.0, "laplace")
+    # Each label's log odds has the variance 1 / (10 p (1 - p)) at p = 5 / 12, and the prior an SD of 5.
+    assert table[2][2] == pytest.approx((10 * 35 / 144 / 2 + 1 / 25) ** -0.5, rel=0.01)
+
+
 def test_a_default_logistic_fit_blends_in_trials_at_the_pooled_rate_for_each_label():
     table = BAYES_REGRESSION([30.0, 9999], ["a", "b"], "logistic", None, [1e4, 1e4], "laplace")
     assert table[1][1] + table[2][1] == pytest.approx(special.logit(10_000 / 10_002), abs=0.05)

@@ -15,6 +15,8 @@ from xlbayes.sampling.priors import Parameter
 LOG_SD = 2.5
 # A location may lie this many SDs of the data away, as it does when nearly all of it is censored.
 LOCATION_WIDTH = 25.0
+# A float ends at e^709, which no draw may reach.
+_WIDEST_LOG_SD = 80.0
 
 
 def positive(name: str, value: float, log_sd: float = LOG_SD, tilt: float = 1.0) -> RoughEstimate:
@@ -40,9 +42,9 @@ def rough_sd(values: Array, failed: Array) -> float:
 def _log_sd(log_life: float, logs: Array) -> float:
     """For the prior of a typical life: the further beyond the data it is estimated to lie, the wider.
 
-    A few failures can put that distance out by a factor of two or three.
+    A few failures can put that distance out several times over.
     """
-    return float(np.hypot(LOG_SD, 4 * max(log_life - logs.max(), 0)))
+    return min(float(np.hypot(LOG_SD, 10 * max(log_life - logs.max(), 0))), _WIDEST_LOG_SD)
 
 
 def _tilt(values: Array, failed: Array) -> float:

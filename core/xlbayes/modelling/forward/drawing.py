@@ -145,12 +145,12 @@ class _Run:
 
     def __init__(self) -> None:
         self._draws, self.settled = np.empty((MOST_BLOCKS, BLOCK)), False
-        self._counts: list[list[int]] = []
+        self._counts: list[Array] = []
 
     def add(self, block: Array) -> None:
         self._draws[len(self._counts)] = block if self._counts else np.sort(block)
         first = self._draws[0]
-        self._counts.append([np.count_nonzero(block <= cut) for cut in first[_CHECKED]])
+        self._counts.append(np.array([np.count_nonzero(block <= cut) for cut in first[_CHECKED]]))
         if (blocks := len(self._counts)) % _FEWEST_BLOCKS == 0:
             quantiles = first.take(_CHECKED + self._counts[0] - np.array(self._counts), mode="clip")
             # The SD of a normal distribution with that central interval, which heavy tails leave alone.

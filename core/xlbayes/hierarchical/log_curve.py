@@ -16,7 +16,7 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _DEGREE))
 _NORMAL_REACH, _FARTHEST = 1.7, 4.5
 
 
-class Interpolant:
+class LogCurve:
     """A function of x, interpolated over a range and continued straight beyond it.
 
     The pieces are even in asinh(asinh((x - centre) / scale)), so a dozen resolve both a peak and tails
