@@ -22,7 +22,8 @@ def filled(book, **cells):
         values = given if isinstance(given, list) else [given]
         for offset, (value, _) in enumerate(zip_longest(values, range(place.rows))):
             is_formula = isinstance(value, str) and value.startswith("=")
-            sheet.put(place.top + offset, place.left, Formula(value[1:]) if is_formula else value)
+            _, *looks = sheet.cells[place.top, place.left]
+            sheet.put(place.top + offset, place.left, Formula(value[1:]) if is_formula else value, *looks)
     return book.finish()
 
 

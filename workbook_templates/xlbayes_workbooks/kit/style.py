@@ -12,7 +12,8 @@ GENERAL = "General"
 UNSEEN = ";;;"
 YES_OR_NO = '"yes";;"no"'  # LibreOffice shows some TRUEs as 1
 WHOLE = "#,##0"
-TYPED = "[>=1000]#,##0;[<=-1000]-#,##0;General"  # as the user typed it, but with thousands marked
+# As the user typed it, but with thousands marked. Calc drops a minus sign that a later section leaves unsaid.
+TYPED = "[>=1000]#,##0;[<0]-General;General"
 PERCENT = "0.0%"
 SCIENTIFIC = "0.00E+00"
 # For a number of unknown size: three decimals, which conditional formats change for large and small ones.

@@ -154,14 +154,10 @@ def split(book: Book, plan: Plan) -> None:
             Formula(f'IF({has_data},INDEX(arm_units,[#])/SUM(arm_units),"")'),
             "0.00%",
         ),
-        Column(
-            "fractions",
-            "Fraction of a unit",
-            Formula(f'IF({has_data},MOD(INDEX(arm_units,[#]),1),"")'),
-            style.GENERAL,
-        ),
         Array.of("split_logs", "Log Bayes factor for a fault", f"IF(is_traffic,{evidence},0)", "0.0"),
     )
+    fraction = Formula(f'IF({has_data},MOD(INDEX(arm_units,[#]),1),"")')
+    book.charts.table(plan.rows, Column("fractions", "Fraction of a unit", fraction, style.GENERAL))
     planned = book.places["planned"]
     for at in range(planned.rows):
         sheet.book.name(f"planned_{at + 1}", planned.row(at))
@@ -195,7 +191,9 @@ def next_test(book: Book) -> None:
     )
     sheet.prints = False
     enough = words.sentence(
-        "To detect a {uplift} improvement with a chance of {power}, the next test needs {size} per arm.",
+        "To detect a {uplift} improvement with a chance of {power}, the next test needs {size} per arm, "
+        "if you look once and ship at {bar}.",
+        bar=words.as_typed("confidence"),
         uplift=words.as_typed("next_uplift"),
         power=words.as_typed("power"),
         size=words.whole("next_size"),
@@ -208,8 +206,8 @@ def next_test(book: Book) -> None:
     )
     sheet.heading("Assumptions", 3)
     sheet.input("next_uplift", "Improvement to detect", 0.05, rules.PROBABILITY, style.PERCENT)
-    sheet.input("confidence", "Chance of beating the control to reach", 0.95, rules.LEVEL, style.PERCENT)
-    sheet.input("power", "Chance of reaching it", 0.8, rules.LEVEL, style.PERCENT)
+    sheet.input("confidence", "Chance of being best, to ship", 0.95, rules.LEVEL, style.PERCENT)
+    sheet.input("power", "Chance of reaching that (power)", 0.8, rules.LEVEL, style.PERCENT)
     sheet.output(
         "next_size", "Sample size per arm", f"INDEX(next_sizes,{_MULTIPLES.index(1) + 1})", style.WHOLE
     )

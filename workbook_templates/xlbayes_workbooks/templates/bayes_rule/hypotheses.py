@@ -71,7 +71,7 @@ def write(book: Book) -> None:
     ):
         bars = Intervals("hypothesis_names", column, "bar_starts", column, _ROWS, colour, "blocks")
         sheet.chart(
-            book.charts.intervals(chart, title, Axis("Probability", "0%", 0, 1, step=0.2), bars), place, 14
+            book.charts.intervals(chart, title, Axis("Probability", "0%", 0, 1, step=0.2), bars), place, 16
         )
     why = words.sentence("On Hypotheses: {why}", why=f'BAYES_WHY_ERROR("BAYES_RULE",priors,{_ALL})')
     book.check("The hypotheses can be weighed", "ISNUMBER(SUM(posteriors))", why)

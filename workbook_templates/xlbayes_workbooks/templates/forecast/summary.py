@@ -6,7 +6,15 @@ from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates.forecast import lines
 
 RESULT = words.capitalised('SUBSTITUTE(TRIM(result),"_"," ")')
-_AXIS = Axis(words.sentence("{name}{unit}", name=RESULT, unit='IF(unit="",""," ("&unit&")")'), style.TYPED)
+_AXIS = Axis(
+    words.sentence(
+        "{name}{unit}{times}",
+        name=RESULT,
+        unit='IF(unit="",""," ("&unit&")")',
+        times='CHOOSE(1+axis_thousands,"",", in thousands",", in millions",", in billions")',
+    )
+)
+_SCALE = "0.001^axis_thousands"
 _BINS = 26
 _BARS = 8
 _TAIL = 0.002  # of the draws, left off each end of the histogram
@@ -40,15 +48,18 @@ def write(book: Book) -> None:
 def _histogram(charts: ChartData) -> Chart:
     """Upright blocks on a number line. The target is an edge of a bin, so each is all loss or all gain."""
     low, high = (f"PERCENTILE(draws_result,{share})" for share in (_TAIL, 1 - _TAIL))
+    thousands = f"MIN(3,INT(LOG10(MAX(ABS({low}),ABS({high}),10)/10)/3))"
     charts.table(
         1,
         Column("bin_width", "Width of a bin", Formula(f"IF({high}>{low},({high}-{low})/{_BINS - 1},1)")),
         Column("bin_start", "First edge", Formula(f"target+bin_width*INT(({low}-target)/bin_width)")),
+        Column("axis_thousands", "Powers of 1,000 off the axes", Formula(thousands), style.WHOLE),
     )
     inside = "(draws_result>=[@bin_x]-bin_width/2)*(draws_result<[@bin_x]+bin_width/2)"
     columns = [
         Column("bin_x", "Middle of bin", Formula("bin_start+([#]-0.5)*bin_width")),
-        Column(None, "Again", Formula("[@bin_x]")),
+        Column("bin_shown", "As charted", Formula(f"[@bin_x]*{_SCALE}")),
+        Column(None, "Again", Formula("[@bin_shown]")),
         Column(
             "bin_share", "Share of draws", Formula(f"SUMPRODUCT({inside})/ROWS(draws_result)"), style.PERCENT
         ),
@@ -59,7 +70,7 @@ def _histogram(charts: ChartData) -> Chart:
             Column(name, "Top", Formula(f"IF([@bin_x]{side}target,[@bin_share],NA())"), style.PERCENT),
             Column(None, "Foot", Formula(f"0*[@{name}]"), style.PERCENT),
         ]
-        series.append(Series("bin_x", name, colour, "blocks", in_legend=False, row_by_row=2))
+        series.append(Series("bin_shown", name, colour, "blocks", in_legend=False, row_by_row=2))
     charts.table(_BINS, *columns)
     title = words.sentence(
         "{draws} simulated outcomes{losses}",
@@ -77,9 +88,11 @@ def _tornado(charts: ChartData) -> Chart:
         Column("swing_low", "Lower end", Formula(if_listed("MIN"))),
         Column("swing_high", "Upper end", Formula(if_listed("MAX"))),
     )
-    bars = Intervals("drivers", "swing_low", "swing_low", "swing_high", _BARS, style.TEAL, "blocks")
+    bars = Intervals("drivers", "swing_low", "swing_low", "swing_high", _BARS, style.TEAL, "blocks", _SCALE)
     title = "The average, as each input goes from its 10th to its 90th percentile"
-    return charts.intervals("tornado", title, _AXIS, bars, reference="IF(ISNUMBER(mean),mean,median)")
+    return charts.intervals(
+        "tornado", title, _AXIS, bars, reference=f"IF(ISNUMBER(mean),mean,median)*{_SCALE}"
+    )
 
 
 def _figure(value: str) -> str:

@@ -10,6 +10,7 @@ OUTCOME = Formula("outcome_name")
 ALONG = Axis(Formula('IF(along_column=0,"row",INDEX(data,1,along_column))'))
 _PARTS = ("mean", "sd", "low", "high", "median")
 _FEWEST_TO_TEST = 12  # n times a squared correlation cannot be rare with fewer
+_MOST_WHISKERS = 60  # more would hide the dots
 _PREDICTIONS = {
     "after": predicted("model"),
     "before": predicted("model", "prior"),
@@ -30,7 +31,8 @@ def against_data(charts: ChartData, which: str, source: str) -> Chart:
         # Calc leaves no room for whiskers by itself.
         Series(f"{which}_at", f"{which}_reach", mark="unseen", in_legend=False),
     ]
-    title = words.sentence(f"The data (dots), and the {{level}} intervals of {source}")
+    some = f'IF(observations>{_MOST_WHISKERS},"some","the")'
+    title = words.sentence(f"The data (dots), and {{some}} {{level}} intervals of {source}", some=some)
     return Chart(Formula(f'IF(has_{which},{title},"The data")'), ALONG, Axis(OUTCOME), series)
 
 
@@ -59,6 +61,7 @@ def write(book: Book) -> None:
         ("points_y", "Observed", point("rows_y")),
         ("points_miss", "Miss", point("rows_miss")),
     ]
+    has_whisker = f"(MOD({position},ROUNDUP(observations/{_MOST_WHISKERS},0))=0)"
     parts = []
     for which, call in _PREDICTIONS.items():
         # A flat prior predicts nothing, there may be no rival, and heavy tails have no mean.
@@ -67,8 +70,8 @@ def write(book: Book) -> None:
         middle, low, high = (point(f"{which}_{part}") for part in ("median", "low", "high"))
         columns += [
             (f"{which}_middle", "Predicted", f"IF(has_{which},{middle},NA())"),
-            (f"{which}_below", "Reach below", f"IF(has_{which},{which}_middle-{low},0)"),
-            (f"{which}_above", "Reach above", f"IF(has_{which},{high}-{which}_middle,0)"),
+            (f"{which}_below", "Reach below", f"IF(has_{which},({which}_middle-{low})*{has_whisker},0)"),
+            (f"{which}_above", "Reach above", f"IF(has_{which},({high}-{which}_middle)*{has_whisker},0)"),
         ]
     own = (Array.of(name, heading, formula) for name, heading, formula in columns)
     sheet.table(CAPACITY + 1, *own, *parts, heading_lines=3)

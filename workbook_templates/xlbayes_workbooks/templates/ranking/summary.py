@@ -64,7 +64,7 @@ def _league(sheet: Sheet, rows: int) -> None:
     sheet.table(
         rows,
         Column("league_names", words.capitalised("item_is"), Formula(name), None),
-        copied(None, _groups.SIZE_HEADING, "ranked_sizes", style.GENERAL),
+        copied(None, _groups.SIZE_HEADING, "ranked_sizes", style.TYPED),
         copied("league_observed", "Observed", "ranked_observed"),
         copied("league_means", "Estimate", "ranked_means"),
         copied("league_lows", low, "ranked_lows"),

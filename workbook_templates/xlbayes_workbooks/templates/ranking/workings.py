@@ -67,7 +67,7 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     columns = [
         Column("ranks", "Rank", shown="#,##0_i_i"),
         Column("ranked_names", words.capitalised("item_is"), shown=None),
-        Column("ranked_sizes", SIZE_HEADING, shown=style.GENERAL),
+        Column("ranked_sizes", SIZE_HEADING, shown=style.TYPED),
         Column("ranked_totals", VALUE_HEADING, shown=style.GENERAL),
         Column(None, "SD, for\naverages"),
         *figures,

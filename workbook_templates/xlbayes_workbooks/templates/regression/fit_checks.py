@@ -39,7 +39,8 @@ def _spread(sheet: Sheet) -> None:
         ),
         warning=True,
         tested="OR(is_counted,ISNUMBER(fanning))",
-        if_untested="This needs more rows, or more than one trial to a row.",
+        if_untested="This needs more rows.",
+        applies='OR(family<>"logistic",MAX(rows_size)>1)',
     )
 
 
