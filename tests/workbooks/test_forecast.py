@@ -103,3 +103,11 @@ def test_a_line_that_cannot_be_read_is_named(cells, cause):
     headline, status = findings(run(build(), **cells))
     assert headline == "No finding: a check fails."
     assert cause in status
+
+
+def test_both_charts_show_large_results_in_thousands():
+    computed = example("forecast")[2]
+    named = computed.named
+    assert "Profit (dollars), in thousands" in chart_titles(computed)
+    assert named["bin_shown"][0][0] == approx(named["bin_x"][0][0] / 1000)
+    assert named["tornado_0_from"][0][0] == approx(named["swing_low"][0][0] / 1000)

@@ -2,6 +2,7 @@
 
 from support.libreoffice import running_calc
 from support.templates import example
+from xlbayes_workbooks.kit import style
 
 
 def opened(calc, folder, name):
@@ -32,3 +33,11 @@ def test_without_the_add_in_a_template_says_how_to_install_it(tmp_path):
         assert "xlbayes install" in calc.value("status")
         calc.enter("events_1", 100.0)
         assert calc.value("finding_1") == "No finding: a check fails."
+
+
+def test_a_typed_number_keeps_its_sign(tmp_path):
+    with running_calc(with_extension=False) as calc:
+        opened(calc, tmp_path, "bayes-rule")
+        for number, shown in ((-40.5, "-40.5"), (0.25, "0.25"), (150000, "150,000")):
+            calc.enter("condition", f'=TEXT({number};"{style.TYPED}")')
+            assert calc.value("condition") == shown

@@ -127,3 +127,8 @@ WOBBLE = np.resize([0.5, -0.5, 0.2], 12) * ERRORS
 )
 def test_the_status_says_what_the_data_break(named, status):
     assert named()["status"].startswith(status)
+
+
+def test_a_star_in_a_name_is_no_wildcard():
+    named = review([Study(name, 0.1 * at, 0.2) for at, name in enumerate(["Lee 2020", "Lee*", "Lee 202?"])])
+    assert "one row for each study" in named["status"]

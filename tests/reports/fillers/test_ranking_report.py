@@ -246,3 +246,8 @@ def test_stars_typed_by_hand(cells, status):
     named = run(ranking.build(shares(("A", 30, 1), ("B", 1, 1), ("C", 12, 1))), **typed)
     assert status in named["status"]
     assert not named["checks_pass"] or max(high for (high,) in named["highs"]) <= 5
+
+
+def test_a_name_that_is_a_number_is_not_mistaken_for_a_figure(report):
+    result = report("store,visits,sales", [(319, 900, 400), (12, 900, 100), (7, 900, 200)], group="store")
+    assert result["finding_2"].startswith("Store 319 has an estimate of")
