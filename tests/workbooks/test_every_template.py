@@ -6,11 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.formula import ArrayFormula
 from python_calamine import CalamineWorkbook
 
-from support.templates import example
+from support.templates import chart_titles, example
 from xlbayes_udfs import FUNCTIONS
 from xlbayes_udfs.cells import CellError
 from xlbayes_workbooks.kit import findings
@@ -153,3 +154,15 @@ def test_workings_print_nothing(name):
     for sheet in example(name)[1]:
         if str(sheet["A2"].value).startswith("Workings:"):
             assert CellRange(sheet.print_area).min_col > sheet.max_column
+
+
+def test_a_title_that_follows_a_cell_is_stored_with_its_text(name):
+    assert all(chart_titles(example(name)[2]))
+
+
+def test_an_arrays_format_runs_down_all_its_rows(name):
+    book, _, computed = example(name)
+    first = book.sheets[0]
+    saved = load_workbook(io.BytesIO(computed.to_xlsx()), read_only=True).worksheets[0]
+    for place in first.arrays:
+        assert saved.cell(place.bottom, place.left).number_format == saved[place.corner].number_format

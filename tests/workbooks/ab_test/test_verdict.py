@@ -332,7 +332,7 @@ def test_one_unit_is_named_with_the_result_without_it(mean, top, word, verdict):
         )
         assert named["without_uplifts_1"][1][0] == pytest.approx(mean / 10 - 1, abs=1e-9)
     if word == "decides":
-        assert named["finding_3"].endswith("with a 50.0% chance of being better, not 84.0%.")
+        assert named["finding_3"].endswith("its chance of being better is 50.0%, not 84.0%.")
 
 
 def test_one_day_of_totals_is_named_with_the_result_without_it():

@@ -95,14 +95,16 @@ class Register:
         below = block._replace(
             top=block.bottom + 1, rows=_LAST_ROW - block.bottom if entries[0].is_last else 1
         )
-        spills = {f"row {block.bottom:,}": below}
+        spills = {f"row {block.bottom:,}": f"COUNTA({below.address})"}
         if is_open_to_the_right:
-            spills[f"column {letters(block.right)}"] = block._replace(left=block.right + 1, columns=1)
-        for end, beyond in spills.items():
+            # Asked to count a column that was never used, Calc 7.4 counts the last one that was.
+            beside = block._replace(left=block.right + 1, columns=1)
+            spills[f"column {letters(block.right)}"] = f"SUMPRODUCT(LEN({beside.address}))"
+        for end, spilled in spills.items():
             remedy = (
                 f"{block.tab} runs past {end}, where its yellow cells end. For more, use {self._for_more}."
             )
-            self._guard(f"{table} ends at {end}", f"COUNTA({beyond.address})=0", remedy)
+            self._guard(f"{table} ends at {end}", f"{spilled}=0", remedy)
         for name, entry in zip(names, entries, strict=True):
             self._watched[f"{name}, cells filled"] = f"COUNTA({name})"
             self._watched[f"{name}, total"] = f"ROUND(SUM({name}),4)"

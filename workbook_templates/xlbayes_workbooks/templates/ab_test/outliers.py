@@ -74,7 +74,7 @@ def sentence(measure: Measure) -> str:
     at = measure.number
     figures = [f"INDEX(without_{key}_{at},outlier_row_{at})" for key in ("uplifts", "lows", "highs")]
     without = words.sentence(
-        "Without it {arm} is at {change}, with a {after} chance of being better, not {before}.",
+        "Without it {arm} is at {change}, and its chance of being better is {after}, not {before}.",
         arm=f"INDEX(names,outlier_row_{at})",
         change=phrases.with_interval(figures, f"without_is_relative_{at}"),
         after=words.chance(f"chance_without_{at}"),
