@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, Item, Shape, choose, floats, take
+from xlbayes.arrays import Array, Item, Shape, choose, floats, row_numbers, take
 from xlbayes.composites.blend import Blend
 from xlbayes.distribution import Distribution, Pair
 from xlbayes.distribution.hooks import Origin
@@ -45,7 +45,7 @@ class Points(Blend, abstract=True):
         values, weights = np.broadcast_arrays(values, weights)
         *shape, count = values.shape
         self._grids = _Grids(values.reshape(-1, count), weights.reshape(-1, count))
-        self._row = np.arange(values.size // count).reshape(shape)[()]
+        self._row = row_numbers(tuple(shape))
 
     @property
     def values(self) -> Array:

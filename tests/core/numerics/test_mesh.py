@@ -90,3 +90,12 @@ def test_a_tail_that_runs_off_the_mesh_is_left_to_quadrature():
     # This one has next to no probability out there, but a share of the loss.
     arms = experiment(xb.Pareto([[1.2, 1.2]], 1))
     assert np.isnan(loss_on_mesh(arms, np.array([0]))).all()
+
+
+@pytest.mark.parametrize("upper", [False, True])
+def test_a_ratio_may_be_of_either_sign_over_a_denominator_of_either_sign(upper):
+    """With B far from 0, A / B <= z just when the normal A - zB is on one side of 0."""
+    b, z = np.array([[20.0], [-20]]), np.array([-0.06, 0.11])
+    overlap = Overlap(Division(xb.Normal(0.5, 1), xb.Normal(b, 1)), Point(z))
+    score = np.sign(b) * (z * b - 0.5) / np.hypot(1, z)
+    assert overlap.tail(upper) == close(stats.norm.sf(score) if upper else stats.norm.cdf(score))
