@@ -56,10 +56,13 @@ class Curve:
 
     def rough(self, floor: Array) -> Array:
         """The panels in which it is not accurate beside itself, nor beside a mass of `floor`."""
-        least = (
-            np.minimum(self.heights[..., ::_ORDER], self.heights[..., _ORDER - 1 :: _ORDER]) * self._widths
-        )
-        rough = self._errors > TOLERANCE * np.maximum(least, floor)
+        first, last = self.heights[..., ::_ORDER], self.heights[..., _ORDER - 1 :: _ORDER]
+        errors = self._errors.copy()
+        # The flank of a spike can hide between an edge and the nearest node; the next panel towers over it.
+        gaps = _rules()[0][0] * self._widths
+        errors[..., 1:] += _towering(last[..., :-1], first[..., 1:]) * gaps[..., 1:]
+        errors[..., :-1] += _towering(first[..., 1:], last[..., :-1]) * gaps[..., :-1]
+        rough = errors > TOLERANCE * np.maximum(np.minimum(first, last) * self._widths, floor)
         return rough if rough.ndim == 2 else rough.any(axis=1)
 
 
@@ -90,6 +93,11 @@ def integrate(
             break
         rows, edges, going = rows[again], _split(edges[again], rough[again]), again[again]
     return results
+
+
+def _towering(neighbour: Array, own: Array) -> Array:
+    """A height of 0 lies outside the support, where nothing hides."""
+    return neighbour * ((neighbour > 3 * own) & (own > 0))
 
 
 def _split(edges: Array, rough: Array) -> Array:

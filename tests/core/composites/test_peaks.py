@@ -33,9 +33,11 @@ def test_a_density_that_fails_in_a_far_corner_does_not_hide_the_mode():
     assert difference.mode() == pytest.approx(peak.x, abs=1e-4)
 
 
-def test_a_second_peak_that_is_just_higher_wins():
-    mixture = xb.parse("Mixture(0.5*Normal(0, 1), 0.50001*StudentT(1e9, 20.013, 1))")
-    assert mixture.mode() == pytest.approx(20.013, rel=1e-9)
+@pytest.mark.parametrize("weight", [0.49995, 0.50005])
+def test_of_two_peaks_the_higher_wins_though_the_scan_falls_on_the_other(weight):
+    height = stats.gamma(9).pdf(8)
+    mixture = xb.Mixture([xb.Gamma(9, 1), xb.Normal(100, stats.norm.pdf(0) / height)], [weight, 1 - weight])
+    assert mixture.mode() == pytest.approx(8 if weight > 0.5 else 100, rel=1e-9)
 
 
 def test_an_interval_may_end_on_the_steep_flank_that_a_narrow_operand_leaves():
@@ -53,3 +55,20 @@ def test_an_interval_may_end_on_the_steep_flank_that_a_narrow_operand_leaves():
 def test_a_region_in_pieces_is_refused_under_the_users_own_name():
     with pytest.raises(xb.OutOfRange, match=r"region of Uplift.* is not one interval"):
         xb.parse("Uplift(Mixture(0.5*Beta(10, 90), 0.5*Beta(90, 10)), Beta(500, 500))").hdi()
+
+
+@pytest.mark.parametrize(
+    ("family", "truth", "gap", "level"),
+    [(xb.Normal, stats.norm, 1.5, 0.826), (xb.Cauchy, stats.cauchy, 23, 0.978)],
+)
+def test_a_region_that_is_only_just_whole_is_not_refused(family, truth, gap, level):
+    """The valley at 0 is a little higher than the ends of the central interval."""
+    end = optimize.brentq(lambda x: truth.sf(x - gap) + truth.sf(x + gap) - (1 - level), 0, 99, xtol=1e-14)
+    assert truth.pdf(end - gap) + truth.pdf(end + gap) < 2 * truth.pdf(gap)
+    assert xb.Mixture([family(-gap, 1), family(gap, 1)]).hdi(level) == pytest.approx((-end, end), rel=1e-8)
+
+
+def test_the_densest_uplift_over_a_loss():
+    assert xb.Uplift(xb.Normal(-8, 1), xb.PointMass(-10)).hdi() == pytest.approx(
+        stats.norm(0.2, 0.1).interval(0.95)
+    )

@@ -99,3 +99,11 @@ def test_a_ratio_may_be_of_either_sign_over_a_denominator_of_either_sign(upper):
     overlap = Overlap(Division(xb.Normal(0.5, 1), xb.Normal(b, 1)), Point(z))
     score = np.sign(b) * (z * b - 0.5) / np.hypot(1, z)
     assert overlap.tail(upper) == close(stats.norm.sf(score) if upper else stats.norm.cdf(score))
+
+
+@pytest.mark.parametrize(("estimate", "expected"), [(9, 0.55387242990841), (12, 0.76491645945872)])
+def test_a_spike_that_no_node_would_see_keeps_its_mass(estimate, expected):
+    """Under so narrow a prior, a little of the posterior stays at 0. The expected values are mpmath's."""
+    scale = 100 * np.exp(-(estimate**2) / 2) * estimate**2
+    posterior = xb.posterior(xb.Cauchy(0, scale), xb.EstimateData(estimate, 1))
+    assert xb.Difference(xb.Normal(0, 5), posterior).cdf(-8) == pytest.approx(expected, rel=1e-8)

@@ -56,3 +56,16 @@ def test_predicted_counts_keep_to_their_own_rows():
     assert predicted.pdf(counts) == pytest.approx(expected.pmf(counts), rel=1e-7)
     assert predicted.sf(counts) == pytest.approx(expected.sf(counts), rel=1e-7)
     assert (predicted.mode() == np.floor((shapes - 1) / 0.7)).all()
+
+
+def test_neighbouring_rows_do_not_share_remembered_counts():
+    alphas, counts = np.array([[2.0], [3], [5]]), np.arange(11)
+    assert xb.BetaBinomial(10, alphas, 4).pdf(counts) == pytest.approx(
+        stats.betabinom(10, alphas, 4).pmf(counts)
+    )
+
+
+def test_a_far_quantile_of_a_heavy_tail():
+    difference = xb.Difference(xb.Cauchy(5, 1), xb.Cauchy(2, 3))
+    chances = np.array([1e-9, 0.3, 0.999])
+    assert difference.quantile(chances) == pytest.approx(stats.cauchy(3, 4).ppf(chances), rel=1e-7)
