@@ -83,3 +83,9 @@ def test_running_totals_are_noticed_and_only_the_last_is_used(groups, template, 
     assert np.all(np.diff(groups(template, running, cumulative=False)) < np.diff(totals) / 2)
     with pytest.raises(InputError, match="rise and fall"):
         groups(template, table(sizes, events), cumulative=True)
+
+
+def test_rows_without_a_user_are_not_one_user(groups):
+    columns = {"team": TEAM, "stars": OUTCOMES["stars"]}
+    with_users = columns | {"user_id": np.where(OUTCOMES["stars"] > 3, "", np.arange(USERS).astype(str))}
+    assert np.array_equal(groups("ranking", with_users), groups("ranking", columns))

@@ -55,3 +55,11 @@ def test_three_stores_an_arm_need_the_users_word_on_slight_evidence(tmp_path, ro
     columns = {"store": cells // 2 + 1, "arm": arms(cells % 2), "spend": amounts.round(2)}
     with pytest.raises(InputError, match='--unit "store"'):
         read(tmp_path, columns, "spend")
+
+
+@pytest.mark.parametrize(("heading", "pairs"), [("tester", "tester"), ("user_id", None)])
+def test_uneven_rows_are_a_design_only_for_subjects(tmp_path, heading, pairs):
+    rows = np.arange(2 * N).repeat(_rng.integers(1, 6, 2 * N))
+    scores = (SCORES[rows] + _rng.normal(0, 1, len(rows))).round(2)
+    columns = {heading: SUBJECT[rows] + 500, "arm": arms(IS_NEW[rows]), "score": scores}
+    assert paired_by(tmp_path, columns) == pairs
