@@ -86,7 +86,10 @@ class Export(Loaded):
             columns = [self.unit.column]
         for column in sorted(columns, key=lambda each: -len(each.sample)):
             keys = self.frame[self.keys.get(column) or self.other_keys[column]]
-            if matching.are_matched(column, Repeats(keys, self.arms), self._residuals):
+            repeats = Repeats(keys, self.arms)
+            if matching.are_matched(column, repeats, self._residuals):
+                if (plan.covariates or plan.cap) and repeats.by_arm().max() == 1:
+                    return None  # such pairs are read as totals, which can take neither
                 codes = self.frame[labels := Labels(column)]
                 return Periods(column, codes, [*labels.names], np.arange(len(labels.names)), is_timed=False)
         return None

@@ -35,6 +35,7 @@ def test_subjects_in_every_arm_pair_the_arms(tmp_path, heading, named):
         ({"user_id": np.r_[SUBJECT[:40], 100:120]}, {}),  # only some are in both
         ({"subject": SUBJECT, "date": dates(IS_NEW * 7 + SUBJECT % 2)}, {}),  # before and after
         ({"subject": SUBJECT}, {"unit": "row"}),
+        ({"subject": SUBJECT, "age": SUBJECT % 7 + 30.5}, {"covariates": ("age",)}),
     ],
 )
 def test_what_only_looks_paired_is_not(tmp_path, columns, options):

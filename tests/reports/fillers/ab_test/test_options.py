@@ -180,7 +180,12 @@ def test_a_metric_that_never_varies_is_not_blamed_on_the_date(tmp_path):
 
 @pytest.mark.parametrize(
     ("heading", "control", "variant"),
-    [("cohort", "champion", "challenger"), ("Gruppe", "usual care", "new"), ("exp_arm", "0", "1")],
+    [
+        ("cohort", "champion", "challenger"),
+        ("Gruppe", "usual care", "new"),
+        ("exp_arm", "0", "1"),
+        ("arm", "before", "after"),
+    ],
 )
 def test_arms_and_their_control_are_found_under_other_names(tmp_path, heading, control, variant):
     columns = {"uid": range(8), heading: [control, variant] * 4, "os": [*"aabbaabb"], "won": [0, 1, 1, 1] * 2}
