@@ -15,6 +15,10 @@ Shape: TypeAlias = tuple[int, ...]
 Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Until it has freed one large block, Linux's allocator returns each working array to the system, and fetching
+# it again takes as long as the arithmetic does. See M_MMAP_THRESHOLD in mallopt(3).
+np.empty(2_000_000)
+
 
 def floats(values: Numbers) -> Array:
     """A float array, or a numpy scalar for a single number."""

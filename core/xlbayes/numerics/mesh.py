@@ -18,8 +18,7 @@ _ORDER = 40
 TOLERANCE = 2e-8
 _MOST_ROUNDS = 4
 _QUARTERS = np.array([0.25, 0.5, 0.75])
-# Larger arrays come fresh from the system each time, which costs more than the arithmetic on them.
-_VALUES_AT_ONCE = 12_000
+_VALUES_AT_ONCE = 40_000
 _MOST_VALUES = 3_000_000
 
 
@@ -32,7 +31,7 @@ class Mesh:
 
     def integral(self, heights: Array) -> Array:
         return np.vecdot(
-            (heights.reshape(-1, _ORDER) @ _rules()[1][0]).reshape(self.widths.shape), self.widths
+            np.vecdot(heights.reshape(*self.widths.shape, _ORDER), _rules()[1][:, 0]), self.widths
         )
 
 
@@ -40,10 +39,12 @@ class Curve:
     """A function that is never negative, at a mesh's places. Several go between the rows and the places."""
 
     def __init__(self, mesh: Mesh, heights: Array) -> None:
-        self.heights, self._values = heights, heights.reshape(-1, _ORDER)
+        # A product for each row is too small for BLAS to share among threads, which stall on a busy machine.
+        self.heights, self._values = heights, heights.reshape(*heights.shape[:-1], -1, _ORDER)
         self._widths = mesh.widths if heights.ndim == 2 else mesh.widths[:, None]
-        sums = (_rules()[1] @ self._values.T).reshape(3, *heights.shape[:-1], -1) * self._widths
-        self.masses, self._errors = sums[0], abs(sums[1]) + abs(sums[2])
+        sums = self._values @ _rules()[1]
+        self.masses = sums[..., 0] * self._widths
+        self._errors = (abs(sums[..., 1]) + abs(sums[..., 2])) * self._widths
         self.total = self.masses.sum(axis=-1)
 
     def tail(self, upper: bool) -> Array:
@@ -51,12 +52,12 @@ class Curve:
         onward = slice(None, None, -1 if upper else 1)
         whole = np.zeros_like(self.masses)
         whole[..., onward][..., 1:] = self.masses[..., onward][..., :-1].cumsum(axis=-1)
-        partial = (self._values @ _running(upper)).reshape(*whole.shape, _ORDER) * self._widths[..., None]
+        partial = self._values @ _running(upper) * self._widths[..., None]
         return np.maximum(whole[..., None] + partial, 0).reshape(self.heights.shape)
 
     def rough(self, floor: Array) -> Array:
         """The panels in which it is not accurate beside itself, nor beside a mass of `floor`."""
-        first, last = self.heights[..., ::_ORDER], self.heights[..., _ORDER - 1 :: _ORDER]
+        first, last = self._values[..., 0], self._values[..., -1]
         errors = self._errors.copy()
         # The flank of a spike can hide between an edge and the nearest node; the next panel towers over it.
         gaps = _rules()[0][0] * self._widths
@@ -108,7 +109,7 @@ def _split(edges: Array, rough: Array) -> Array:
 @cache
 def _rules() -> tuple[Array, Array]:
     """The nodes in [0, 1], and the weights that give the mean and the last two Legendre coefficients."""
-    return (legendre.leggauss(_ORDER)[0] + 1) / 2, _to_coefficients()[[0, -2, -1]]
+    return (legendre.leggauss(_ORDER)[0] + 1) / 2, _to_coefficients()[[0, -2, -1]].T.copy()
 
 
 @cache
