@@ -177,3 +177,10 @@ def test_the_prediction_in_words():
         f"Expect about 6.9 heads in the next 10 tosses, and from {low:.0f} to {high:.0f} with a chance of at "
         "least 95%."
     ]
+
+
+def test_pasted_tosses_are_not_cut_to_the_examples_first_hundred():
+    tosses = list("HHTHTTTHHTTTHTHH" * 20)
+    named = run(build(), tosses=tosses)
+    assert (named["heads"], named["tosses_used"]) == (160, 320)
+    assert run(build(), tosses=tosses, first_tosses=99)["tosses_used"] == 99
