@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -56,13 +57,17 @@ def map_arrays(item: Item, change: Callable[[Array], Array]) -> Item:
     return result  # type: ignore[no-any-return]  # A cast would cost a call.
 
 
+# numpy makes arrays to find this, which takes longer than a sum of small ones.
+_broadcast = lru_cache(maxsize=256)(np.broadcast_shapes)
+
+
 def shape_of(*items: object) -> Shape:
     """The shape to which the arrays inside `items` broadcast."""
     whole: Shape = ()
     for item in items:
         shape = shape_of(*item) if type(item) is tuple else getattr(item, "shape", ())
         if shape and shape != whole:
-            whole = np.broadcast_shapes(whole, shape) if whole else shape
+            whole = _broadcast(whole, shape) if whole else shape
     return whole
 
 

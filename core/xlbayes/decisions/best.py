@@ -116,8 +116,9 @@ def _in_rows(arms: Distribution, outer: Shape, width: int) -> Distribution:
 
 def _chances(arms: Arms) -> Array:
     chances = chances_on_grid(arms)
-    if (rows := np.flatnonzero(np.isnan(chances).any(axis=1))).size:
-        chances[rows] = np.where(np.isnan(chances[rows]), chances_on_mesh(arms.pick(rows)), chances[rows])
+    if some(failed := np.isnan(chances)):
+        rows = np.flatnonzero(failed.any(axis=1))
+        chances[rows] = np.where(failed[rows], chances_on_mesh(arms.pick(rows)), chances[rows])
     if some(np.isnan(chances)):
         chances[np.isnan(chances)] = chances_by_quadrature(arms, *np.nonzero(np.isnan(chances)))
         # A rival's pole can defeat one arm's integral, but a large chance is what the others leave.

@@ -28,7 +28,8 @@ class Reversal(NamedTuple):
 
     def shortfalls(self) -> tuple[Array, Array]:
         """E[max(B - A, 0)] and E[max(A - B, 0)]."""
-        return self.amount + np.maximum(-self.gap, 0), self.amount + np.maximum(self.gap, 0)
+        behind, larger = self.gap < 0, self.amount + abs(self.gap)
+        return choose(behind, larger, self.amount), choose(behind, self.amount, larger)
 
 
 def compare_pair(a: Distribution, b: Distribution) -> Reversal:

@@ -34,9 +34,9 @@ _WAVES = np.column_stack([np.ones(_MOST_PLACES), np.cos(_PHASES), np.sin(_PHASES
 # A normal's content at 0.45 cycles a step of h SDs is exp(-2 pi^2 (0.45 / h)^2): 4e-7 here, and 1e-5 at 0.59.
 _STEP_IN_SDS = 0.52
 # A normal density falls to exp(-7.6^2 / 2), or 3e-13, and an exponential tail to exp(-26), or 5e-12.
-_NORMAL_REACH, _EXPONENTIAL_REACH = 7.6, 26
+_NORMAL_REACH, _EXPONENTIAL_REACH = 7.6, 26.0
 # Five normal reaches are 38 SDs, where a tail underflows.
-_REACHES_TO_UNDERFLOW = 5
+_REACHES_TO_UNDERFLOW = 5.0
 # The log of a Gamma of small shape ends like exp(-exp(t)), whose content at 0.45 cycles a step of h is about
 # exp(-0.45 pi^2 / h). This width gives h = 0.25, and so 2e-8.
 _WIDEST_SHOULDER = 0.48
@@ -162,10 +162,11 @@ def _outline(group: Distribution) -> tuple[Array, ...]:
         reach = width * np.sqrt(df * np.expm1(60 / df))
         return centre, width * np.minimum(np.sqrt(order) / 3, 1), reach, reach
     # A small shape gives a long exponential tail, which ends in a shoulder that is no wider for it.
-    lengths = 1 / group.zero_order(), 1 / (group.beta if isinstance(group, Beta) else order)
-    shoulder = centre + np.log((2 + lengths[0]) / (2 + lengths[1]))
+    left, right = 1.0 / group.zero_order(), 1.0 / (group.beta if isinstance(group, Beta) else order)
+    shoulder = centre + np.log((2.0 + left) / (2.0 + right))
     # A tail turns from normal to exponential gradually; ten of its lengths allow for the stretch between.
-    reaches = (np.hypot(_NORMAL_REACH * width + 10 * tail, _EXPONENTIAL_REACH * tail) for tail in lengths)
+    normal = _NORMAL_REACH * width
+    reaches = [np.hypot(normal + 10.0 * tail, _EXPONENTIAL_REACH * tail) for tail in (left, right)]
     return shoulder, np.minimum(width, _WIDEST_SHOULDER), *reaches
 
 

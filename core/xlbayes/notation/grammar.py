@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import xlbayes.models  # noqa: F401  (defining a class is what makes its name readable)
@@ -128,7 +129,7 @@ class _Parser:
         self.slots += 1
         if self.accept("%"):
             return _Term(float, lambda numbers: numbers[slot] / 100)
-        return _Term(float, lambda numbers: numbers[slot])
+        return _Term(float, itemgetter(slot))
 
     def arguments(self, depth: int) -> tuple[list[_Term], dict[str, _Term]]:
         unnamed: list[_Term] = []
