@@ -1,9 +1,6 @@
 """From a request to a filled template."""
 
-import importlib
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -63,15 +60,7 @@ def make_report(template: str, request: Request) -> Report:
     filler = filler_for(template)
     if unused := [flag for name, flag in request.options().items() if name not in filler.options]:
         raise InputError(f"The {template} report has no use for {unused[0]}: leave it out.")
-    with _loading_the_engine(), as_file(request.path) as path:
+    with as_file(request.path) as path:
         filled = filler.fill(replace(request, path=path))
     filled.book.sheets[0].put(2, 1, filled.brief or filled.source, kit.style.NOTE)
     return Report(filled.book.finish(), filled.source, filler.lists)
-
-
-@contextmanager
-def _loading_the_engine() -> Iterator[None]:
-    """Importing scipy takes as long as reading five million rows, and the two can share the time."""
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(importlib.import_module, "xlbayes_workbooks.recalc")
-        yield

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -148,11 +150,15 @@ def read_frame(
     """
     parts = {reader: _Growing(min(table.likely_rows * 5 // 4, _MOST_ROOM)) for reader in readers}
     starts, numbers = [0], []
-    for batch in _batches(table, list(parts), filters):
-        for reader, array in parts.items():
-            array.extend(_read(table, batch, reader))
-        starts.append(starts[-1] + len(batch))
-        numbers.append(batch.row_numbers)
+    with ThreadPoolExecutor(1) as meanwhile:
+        for batch in _batches(table, list(parts), filters):
+            if len(starts) == 2:  # a file of one block leaves no time for it
+                # Only while Arrow parses is Python free to import what will compute the report.
+                meanwhile.submit(import_module, "xlbayes_workbooks.recalc")
+            for reader, array in parts.items():
+                array.extend(_read(table, batch, reader))
+            starts.append(starts[-1] + len(batch))
+            numbers.append(batch.row_numbers)
     if not numbers:
         raise InputError(f"{table.name} has no rows {'that meet --where' if filters else 'to read'}.")
     columns = {reader: reader.finish(parts.pop(reader).view()) for reader in list(parts)}

@@ -1,7 +1,7 @@
 """Sums by group that do not depend on the order of their terms."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -30,18 +30,27 @@ def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
 
 def sums_by(codes: Codes, count: int, *factors: Amounts) -> Floats:
     """For each code below `count`, the sum of the product of `factors`. With none, the number of rows."""
-    if count <= _FEW_CODES and all(each.dtype == np.bool_ for each in factors):
-        found = np.zeros(count)
-        for part in chunks(len(codes), 8 * CHUNK):
-            at, masks = codes[part], [each[part] for each in factors]
-            found += [np.count_nonzero(reduce(np.logical_and, masks, at == code)) for code in range(count)]
-        return found
-    factors = factors or (np.broadcast_to(True, len(codes)),)
+    if all(each.dtype == np.bool_ for each in factors):
+        return _counts_by(codes, count, factors)
     return sums_of(codes, count, lambda part: reduce(np.multiply, (each[part] for each in factors)))
 
 
+def _counts_by(codes: Codes, count: int, masks: Sequence[Mask]) -> Floats:
+    """Of the rows that all the `masks` have."""
+    counts = np.full(count, 0, narrowest(len(codes)))  # the smaller, the more of it stays in the cache
+    for part in chunks(len(codes), 4 * CHUNK):
+        at = codes[part]
+        is_counted = reduce(np.logical_and, (each[part] for each in masks), np.ones(len(at), np.bool_))
+        if count <= _FEW_CODES:
+            for code in range(count):
+                counts[code] += np.count_nonzero(is_counted & (at == code))
+        else:
+            np.add.at(counts, at.astype(np.intp), is_counted.astype(counts.dtype))
+    return counts.astype(np.float64)
+
+
 def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> Floats:
-    """The same, where `terms_of` gives the terms of a chunk of rows.
+    """For each code, the sum of its terms, which `terms_of` gives for a chunk of rows.
 
     Each term is cut into digits at fixed binary places, and whole numbers add up exactly (Demmel and
     Nguyen, "Fast reproducible floating-point summation", 2013).
@@ -62,9 +71,6 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
 
 def _digits(terms: Amounts, codes: Codes, bits: int) -> Iterator[tuple[int, Codes, NDArray[np.int64]]]:
     """Powers of 2, each with codes and whole numbers of so many bits, that add up to the terms."""
-    if terms.dtype == np.bool_:
-        yield 0, codes, terms.astype(np.int64)
-        return
     while True:
         is_left = terms != 0
         if 4 * np.count_nonzero(is_left) < len(terms):

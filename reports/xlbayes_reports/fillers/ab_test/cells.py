@@ -29,11 +29,12 @@ class Cells:
                 f"The segments, periods and arms make {self.count:,} combinations, and the most is "
                 f"{_MOST_CELLS:,}: give fewer --by columns at a time."
             )
-        codes = periods.codes if periods else np.zeros(len(export.frame), np.int8)
-        self.of_rows: Codes = codes.astype(narrowest(self.count))
-        parts = [*(export.frame[each] for each in export.segments), export.arms]
-        for part, size in zip(parts, self._shape[1:], strict=True):
-            self.of_rows = self.of_rows * size + part
+        parts = [periods.codes if periods else None, *(export.frame[each] for each in export.segments)]
+        self.of_rows: Codes = export.arms.astype(narrowest(self.count), copy=False)
+        for at, part in enumerate(parts):
+            if part is not None:
+                step = math.prod(self._shape[at + 1 :])
+                self.of_rows = self.of_rows + part.astype(self.of_rows.dtype) * step
 
     def of_units(self, units: Repeats) -> Codes:
         if self.count == len(self._arms):
