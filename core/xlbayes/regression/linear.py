@@ -125,7 +125,7 @@ class NormalLinear(ExactLinear):
             return np.asarray(special.ndtri(np.minimum(tails @ self._weights, 1)) - score)
 
         start, scale = (means + score * sds) @ self._weights, sds @ self._weights
-        return solve(excess, start, scale, -np.inf, np.inf, np.arange(len(means)), tolerance=1e-8)
+        return solve(excess, start, scale, -np.inf, np.inf, np.arange(len(means)), tolerance=1e-6)
 
     def _given(self, sd: Array) -> tuple[Array, Array]:
         """The means and variances along the axes, for a column of residual SDs."""

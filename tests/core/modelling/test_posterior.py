@@ -151,6 +151,15 @@ def test_a_mixture_far_from_its_vague_priors():
     assert_agrees(BayesModel(lines(text), {"y": [*low, *high]}), expected)
 
 
+@pytest.mark.parametrize(
+    "law",
+    ["Poisson(hours*r)", "Poisson(hours*EXP(LN(r) + x))", "Mixture(1*Poisson(r*hours), 1*Poisson(hours*r))"],
+)
+def test_a_row_with_no_exposure_says_nothing(law):
+    model = BayesModel({"r": "Gamma(2, 1)", "y": law}, {"y": [3, 0, 5], "hours": [2, 0, 2], "x": [0, 1, 0]})
+    assert_agrees(model, {"r": (2, 10**0.5 / 5)})
+
+
 def test_a_change_point():
     x, y = np.arange(30), np.random.default_rng(4).poisson(np.repeat([4, 1], 15))
     k = midpoints(0, 30, 3000)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from xlbayes.modelling.graph.nodes import Node, Operand
+from xlbayes.modelling.graph.nodes import MULTIPLY, Node, Operand
 from xlbayes.modelling.graph.operations import (
     compare,
     exp,
@@ -91,11 +91,18 @@ def _log_choose(trials: Node, x: Node) -> Node:
 
 
 def _times_log(count: Node, value: Node) -> Node:
-    """0 where the count is, even if the value is 0 as well."""
-    logged = log(value)
-    if value.bounds[0] > 0 or logged.arguments != (value,) or not value.axis:
-        return count * logged
-    return count * log(value + compare("=", count, 0.0))
+    """0 where the count is, even if the value is 0 as well, as on a row with no exposure."""
+    return count * log(_lifted(value, compare("=", count, 0.0)))
+
+
+def _lifted(value: Node, where_idle: Node) -> Node:
+    """Above 0 on the idle rows. A link, and each factor of a product, stays as `log` can undo it."""
+    if value.bounds[0] > 0 or not value.axis:
+        return value
+    if value.operation is MULTIPLY and all(part.bounds[0] >= 0 for part in value.arguments):
+        first, second = value.arguments
+        return _lifted(first, where_idle) * _lifted(second, where_idle)
+    return value + where_idle if value.constant or log(value).arguments == (value,) else value
 
 
 def _bernoulli(x: Node, p: Node, trials: Operand = 1.0) -> Node:
