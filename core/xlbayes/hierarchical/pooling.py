@@ -37,17 +37,8 @@ def pool(population: Population, level: float) -> Summary:
     full = mixture = ConjugateMixture(population, grid, tail)
     if len(sizes) > _MANY_GROUPS:
         mixture = _coarsest(full, grid)
-    figures = np.empty((5, len(sizes)))
-    # When events are rare the mixtures are dearest, and nearly all groups differ only in their size.
-    left = np.ones(len(sizes), dtype=bool)
-    common, repeats = np.unique(outcomes, return_counts=True)
-    for outcome in common[repeats > 2 * INTERPOLATION_NODES]:
-        # A share's figures turn sharply where there are hardly more trials than successes.
-        alike = (outcomes == outcome) & (sizes > 2 * outcome * (population.axis is Axis.LOGIT))
-        if alike.any() and np.ptp(np.log(sizes[alike])) < INTERPOLATION_RANGE:
-            figures[:, alike], left[alike] = _interpolated(mixture, outcome, sizes[alike]), False
-    figures[:, left] = mixture.figures(outcomes[left], sizes[left])
-    if mixture is not full:
+    figures = _figures_of_all(mixture)
+    if mixture is not full:  # a new group depends on the population most, and was not among those tried
         figures[:, -1:] = full.figures(outcomes[-1:], sizes[-1:])
     figures[2:] = population.axis.point(figures[2:]).x
     if population.axis is Axis.LINEAR:  # a new group's tails are as heavy as the spread's
@@ -140,6 +131,21 @@ def _coarsest(full: ConjugateMixture, grid: Grid) -> ConjugateMixture:
         if (abs(coarse.figures(outcomes[tried], sizes[tried]) - exact) < _COARSE_ERROR * sds).all():
             return coarse
     return ConjugateMixture(population, grid, full.tail, _COARSE_ERROR)
+
+
+def _figures_of_all(mixture: ConjugateMixture) -> Array:
+    """When events are rare the mixtures are dearest, and nearly all groups differ only in their size."""
+    population = mixture.population
+    outcomes, sizes = population.outcomes, population.sizes
+    figures, left = np.empty((5, len(sizes))), np.ones(len(sizes), dtype=bool)
+    common, repeats = np.unique(outcomes, return_counts=True)
+    for outcome in common[repeats > 2 * INTERPOLATION_NODES]:
+        # A share's figures turn sharply where there are hardly more trials than successes.
+        alike = (outcomes == outcome) & (sizes > 2 * outcome * (population.axis is Axis.LOGIT))
+        if alike.any() and np.ptp(np.log(sizes[alike])) < INTERPOLATION_RANGE:
+            figures[:, alike], left[alike] = _interpolated(mixture, outcome, sizes[alike]), False
+    figures[:, left] = mixture.figures(outcomes[left], sizes[left])
+    return figures
 
 
 def _interpolated(mixture: ConjugateMixture, outcome: float, sizes: Array) -> Array:

@@ -1,5 +1,6 @@
 """The figures of a model's quantities, as rows of a table or as one distribution."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from xlbayes.modelling.graph.sums import entry
 from xlbayes.modelling.language.laws import Unknown, names_of
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.posterior.fitting import Updated, known
+from xlbayes.modelling.posterior.tails import fitted_order
 from xlbayes.modelling.posterior.target import ModelTarget
 from xlbayes.modelling.simulated.condensing import condensed
 from xlbayes.modelling.simulated.value import FEWEST_DRAWS, Simulated
@@ -56,7 +58,7 @@ def forward_summary(model: Model, named: Mapping[str, Node], level: float, seed:
         for node, ordered in zip(some, simulate(model, some, seed), strict=True):
             if (1 - level) / 2 * len(ordered) < FEWEST_DRAWS:
                 raise OutOfRange(f"level is {level}, further out than the draws reach; lower it.")
-            figures[node] = np.ravel(_summarised(model, [node], ordered[None], {}, level))
+            figures[node] = np.ravel(_summarised(model, [node], ordered[None], level))
     return ModelSummary(names, Summary(*np.transpose([figures[node] for node in nodes])))
 
 
@@ -65,7 +67,7 @@ def forward_distribution(model: Model, node: Node, seed: int) -> Simulated:
     sources = [
         own for unknown in model.needed([node]) for own in model.distributions.sources.get(unknown, [])
     ]
-    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], {}))
+    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None]))
     return condensed(ordered, (mean, sd), node.bounds, sources, len(ordered))
 
 
@@ -81,7 +83,9 @@ def posterior_summary(
     rows = fit.rows if isinstance(fit, Sample) else fit.draws(min(PLENTY, _MOST_VALUES // target.size))
     given = known(model, target, rows)
     draws = np.vstack([values.T for values in drawn(model, whole, given, len(rows), seed)])
-    figures = _summarised(model, whole, np.sort(draws), given, level)
+    figures = _summarised(
+        model, whole, np.sort(draws), level, given, fit if isinstance(fit, Sample) else None
+    )
     if isinstance(fit, Sample):
         return ModelSummary(names, figures, _diagnostics(fit, names, draws))
     if fit.at_mode:
@@ -97,7 +101,7 @@ def posterior_distribution(model: Model, node: Node, fit: Updated, seed: int) ->
     """Whatever was fitted to the same data has a common source."""
     given = known(model, fit.posterior, fit.rows)
     ordered = np.sort(drawn(model, [node], given, len(fit.rows), seed)[0][:, 0])
-    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], given))
+    mean, sd, *_ = np.ravel(_summarised(model, [node], ordered[None], given=given, fit=fit))
     sources = [source for unknown in model.unknowns for source, _ in unknown.law.origins()]
     sources.append(fingerprint(cache.digest(model.inputs).hex()))
     effective = min(fit.diagnostics.bulk_ess.min(), len(ordered))
@@ -110,10 +114,20 @@ def _entries(named: Mapping[str, Node]) -> tuple[list[str], list[Node]]:
 
 
 def _summarised(
-    model: Model, nodes: Sequence[Node], ordered: Array, given: Mapping[Unknown, Array], level: float = 0.5
+    model: Model,
+    nodes: Sequence[Node],
+    ordered: Array,
+    level: float = 0.5,
+    given: Mapping[Unknown, Array] | None = None,
+    fit: Updated | None = None,
 ) -> Summary:
     """From a row of sorted draws for each entry of the nodes. `given` has those of any fitted unknowns."""
-    orders = np.concatenate([moment_orders(model, node, given) for node in nodes])
+
+    @functools.cache
+    def fitted(unknown: Unknown, at_zero: bool) -> float:
+        return fitted_order(model, fit, unknown, at_zero) if fit else np.inf
+
+    orders = np.concatenate([moment_orders(model, node, given or {}, fitted) for node in nodes])
     by_events = np.repeat(list(map(_turns_on_events, nodes)), [node.size for node in nodes])
     for row in np.flatnonzero(by_events):
         if np.count_nonzero(ordered[row] != ordered[row, ordered.shape[1] // 2]) < FEWEST_DRAWS:

@@ -223,6 +223,26 @@ def test_approximations_give_a_mode_or_a_mean(method, centre):
     assert abs(found.pareto_k) < 0.2
 
 
+@pytest.mark.parametrize(
+    ("text", "data", "moments"),
+    [
+        ("q ~ Flat; s ~ Flat; y ~ Normal(q, s)", {"y": [1, 2, 4, 7]}, 1),
+        ("m ~ Flat; q ~ Flat; y ~ Normal(m, q)", {"y": [1, 2, 4, 7]}, 1),
+        ("q ~ Flat; s ~ Flat; y ~ Normal(q, s)", {"y": [1, 2, 4, 7, 3, 5, 2]}, 2),
+        ("p ~ Beta(1, 1); q ~ 1/p; y ~ Binomial(50, p)", {"y": [1]}, 1),
+        ("p ~ Beta(1, 1); q ~ 1/p; y ~ Binomial(50, p)", {"y": [6]}, 2),
+        (
+            "m ~ Flat; q ~ Flat; t[g] ~ Normal(m, q); y ~ Normal(t[g], 1)",
+            {"g": range(4), "y": [1, 2, 4, 7]},
+            1,
+        ),
+    ],
+)
+def test_a_fitted_tail_is_followed_beyond_the_draws(text, data, moments):
+    found = BayesModel(lines(text), data).posterior("q")
+    assert np.isfinite([found.average, found.deviation]).sum() == moments
+
+
 def test_a_pole_that_no_draw_comes_near_still_leaves_no_mean():
     text = "b[g] ~ Cauchy(0, 100); y ~ Normal(b[g], 1); r[g] ~ 1/b[g]; next ~ StudentT(2, 0, 1e-6)"
     model = BayesModel(lines(text), {"g": ["near", "far"], "y": [5, 50]})

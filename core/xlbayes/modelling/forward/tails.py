@@ -1,12 +1,12 @@
 """Which moments a formula has. Draws can miss a pole or a heavy tail, so its graph is asked as well."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 
 import numpy as np
 
-from xlbayes.arrays import Array
+from xlbayes.arrays import Array, floats
 from xlbayes.modelling.forward.drawing import Drawer
 from xlbayes.modelling.graph.nodes import ADD, DIVIDE, MULTIPLY, SUBTRACT, Node, ancestry
 from xlbayes.modelling.graph.operations import ABS, EXP, POWER, SQUARE
@@ -17,12 +17,16 @@ from xlbayes.modelling.simulated.value import Simulated
 # A divisor this many SDs from 0 gets there less than once in 1e32 times, and is taken never to.
 _OUT_OF_REACH = 12
 _DRAWS_OF_A_DIVISOR = 2000
+# That of an unknown's far tails, or with True that of its reciprocal.
+FittedOrder = Callable[[Unknown, bool], float]
 
 
-def moment_orders(model: Model, root: Node, known: Mapping[Unknown, Array]) -> Array:
+def moment_orders(
+    model: Model, root: Node, known: Mapping[Unknown, Array], fitted_order: FittedOrder = lambda *_: math.inf
+) -> Array:
     """For each entry, the order from which its moments are known not to exist; infinity if none is.
 
-    `known` has draws of the fitted unknowns. Data changes their tails, so their priors say nothing.
+    `known` has draws of the fitted unknowns. Data changes their tails, so only `fitted_order` can tell those.
     """
 
     def near_zero(divisor: Node) -> Array:
@@ -33,7 +37,9 @@ def moment_orders(model: Model, root: Node, known: Mapping[Unknown, Array]) -> A
             lower, middle, upper = np.quantile(draws, [0.16, 0.5, 0.84], axis=0)
             continuous = len(np.unique(draws[:, 0])) > len(draws) / 2
             return np.where(continuous & (abs(middle) < _OUT_OF_REACH * (upper - lower) / 2), 1, math.inf)
-        if isinstance(divisor, Unknown) and divisor not in known and not divisor.law.discrete:
+        if isinstance(divisor, Unknown) and divisor in known:
+            return fitted_order(divisor, True)
+        if isinstance(divisor, Unknown) and not divisor.law.discrete:
             fixed = divisor.law.fixed
             return fixed.zero_order() if fixed and not isinstance(fixed, Simulated) else math.inf
         return math.inf
@@ -41,16 +47,14 @@ def moment_orders(model: Model, root: Node, known: Mapping[Unknown, Array]) -> A
     orders: dict[Node, Array] = {}
     for node in ancestry([root]):
         own = [orders[argument] for argument in node.arguments]
-        order: Array = math.inf
-        if isinstance(node, Unknown) and node not in known:
-            order = _of_input(node)
-        elif not (operation := node.operation):
-            pass
+        operation, order = node.operation, floats(math.inf)
+        if isinstance(node, Unknown):
+            order = fitted_order(node, False) if node in known else _of_input(node)
         elif operation in (ADD, SUBTRACT, MULTIPLY, ABS):
             order = reduce(np.minimum, own)
-        elif operation.index is not None:
+        elif operation and operation.index is not None:
             order = own[0][operation.index]
-        elif operation.pull_back:
+        elif operation and operation.pull_back:
             order = min(map(np.min, own))
         elif operation is SQUARE:
             order = own[0] / 2
