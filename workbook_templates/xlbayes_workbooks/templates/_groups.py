@@ -1,6 +1,6 @@
 """What the templates with a row for each arm, unit or item have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -9,6 +9,7 @@ from xlbayes_workbooks.kit import (
     Book,
     Column,
     Entry,
+    Field,
     Formula,
     Intervals,
     Sheet,
@@ -47,15 +48,21 @@ SIZE_HEADING = by_outcome('"Trials"', '"Users or exposure"', '"Sample size"')
 VALUE_HEADING = by_outcome('"Successes"', '"Total count"', '"Mean"')
 
 
-def outcome_inputs(sheet: Sheet, outcome: Outcome, measure: str, best: Best) -> None:
-    sheet.input("measure", "What is measured", measure, rules.TEXT)
-    sheet.input("outcome", "Kind of outcome", outcome, rules.choice(*get_args(Outcome)))
-    sheet.input("best", "Which is best", best, rules.choice(*get_args(Best)))
+def outcome_inputs(
+    measure: str | None, outcome: Outcome, best: Best, ending: str = ""
+) -> list[tuple[str, Field]]:
+    """What a metric is, as labels and their cells. A further metric's names have an `ending`."""
+    text = rules.optional(rules.TEXT) if ending else rules.TEXT
+    return [
+        ("What is measured", Field(f"measure{ending}", measure, rule=text)),
+        ("Kind of outcome", Field(f"outcome{ending}", outcome, rule=rules.choice(*get_args(Outcome)))),
+        ("Which is best", Field(f"best{ending}", best, rule=rules.choice(*get_args(Best)))),
+    ]
 
 
-def widened(widths: Sequence[float], tallies: Sequence[Tally], column: int = 0) -> list[float]:
+def widened(widths: Sequence[float], names: Iterable[str | None], column: int = 0) -> list[float]:
     """Column widths, with room in one for the longest name behind its rank."""
-    longest = min(_WIDEST, max(len(each.name) for each in tallies) + 6)
+    longest = min(_WIDEST, max((len(name or "") for name in names), default=0) + 6)
     return [max(width, longest) if at == column else width for at, width in enumerate(widths)]
 
 
@@ -103,32 +110,32 @@ def _format_for(values: Sequence[float]) -> str:
     return style.NUMBER
 
 
+def _last_row_where(condition: str, column: str) -> str:
+    return f"SUMPRODUCT(MAX(({condition})*ROW({column})))"
+
+
+def _check_rows(book: Book, claim: str, unless: str, fault: str, column: str, need: str) -> None:
+    """Name a row of `column` with a `fault`. They are not searched where the quick test `unless` is TRUE."""
+    advice = words.sentence(
+        f"{book.places[column].tab}, row {{row}}, needs {need}.", row=_last_row_where(fault, column)
+    )
+    book.check(claim, f"IF({unless},TRUE,SUMPRODUCT(--({fault}))=0)", advice)
+
+
+def check_complete(book: Book, claim: str, unless: str, sizes: str = "sizes", totals: str = "totals") -> None:
+    is_begun = f'((names<>"")+({sizes}<>"")+({totals}<>"")>0)'
+    fault = f'{is_begun}*(1-(names<>"")*ISNUMBER({sizes})*ISNUMBER({totals}))>0'
+    _check_rows(book, claim, unless, fault, sizes, "a name and two numbers, and numbers must not be text")
+
+
 def check_entries(book: Book, noun: str, data_call: str) -> None:
     """`data_call` is the arguments of BAYES_WHY_ERROR that explain a bad row, with @ for its position."""
-
-    def row_of(condition: str) -> str:
-        return f"SUMPRODUCT(MAX(({condition})*ROW(names)))"
-
-    tab = book.places["names"].tab
     complete = 'SUMPRODUCT(ISNUMBER(sizes)*ISNUMBER(totals)*(names<>""))*3=COUNTA(names,sizes,totals)'
-    # Each has a quick test that clean data passes, since a check runs over thousands of rows at every edit.
-    for claim, quick, fault, remedy in (
-        (
-            f"Each {noun} has a name and two numbers",
-            complete,
-            '((names<>"")+(sizes<>"")+(totals<>"")>0)*(1-(names<>"")*ISNUMBER(sizes)*ISNUMBER(totals))>0',
-            "needs a name and two numbers, and numbers must not be text",
-        ),
-        (
-            "Every outcome had a chance to happen",
-            'COUNTIF(sizes,"<=0")=0',
-            '(sizes<=0)*(totals<>"")*((totals<>0)+(sizes<0))>0',
-            "needs a size above 0",
-        ),
-    ):
-        advice = words.sentence(f"{tab}, row {{row}}, {remedy}.", row=row_of(fault))
-        book.check(claim, f"IF({quick},TRUE,SUMPRODUCT(--({fault}))=0)", Formula(advice))
-    bad_row = row_of("ISERROR(data)") + f"-{book.places['names'].top - 1}"
+    check_complete(book, f"Each {noun} has a name and two numbers", complete)
+    no_chance = '(sizes<=0)*(totals<>"")*((totals<>0)+(sizes<0))>0'
+    claim = "Every outcome had a chance to happen"
+    _check_rows(book, claim, 'COUNTIF(sizes,"<=0")=0', no_chance, "sizes", "a size above 0")
+    bad_row = _last_row_where("ISERROR(data)", "names") + f"-{book.places['names'].top - 1}"
     book.check(
         f"Each {noun}'s numbers fit together",
         "SUMPRODUCT(--ISERROR(data))=0",

@@ -143,7 +143,7 @@ def _loss() -> str:
 
 def _rounded(value: str) -> str:
     """To two digits, as suits a forecast."""
-    return words.whole(f"ROUND({value},1-INT(LOG10(MAX(ABS({value}),10))))")
+    return words.rounded(value, f"MAX(ABS({value}),10)")
 
 
 def _longer(plan: Plan) -> str:

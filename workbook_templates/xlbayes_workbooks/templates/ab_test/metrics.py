@@ -1,9 +1,7 @@
 """The other metrics and the guardrails: their workings, and their sheet."""
 
-from typing import get_args
-
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, rules, style
-from xlbayes_workbooks.templates._groups import Best, Outcome
+from xlbayes_workbooks.templates._groups import outcome_inputs
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS
 from xlbayes_workbooks.templates.ab_test import outliers, parts, phrases, typed
 from xlbayes_workbooks.templates.ab_test.phrases import (
@@ -139,13 +137,4 @@ def write(book: Book, plan: Plan) -> None:
 
 
 def inputs(measure: Measure) -> list[tuple[str, Field]]:
-    """What a metric is, as labels and their cells."""
-    text = rules.TEXT if measure.number == 1 else rules.optional(rules.TEXT)
-    return [
-        (label, Field(measure.named(name), value, style.GENERAL, rule))
-        for label, name, value, rule in (
-            ("What is measured", "measure", measure.name, text),
-            ("Kind of outcome", "outcome", measure.outcome, rules.choice(*get_args(Outcome))),
-            ("Which is best", "best", measure.best, rules.choice(*get_args(Best))),
-        )
-    ]
+    return outcome_inputs(measure.name, measure.outcome, measure.best, measure.named(""))

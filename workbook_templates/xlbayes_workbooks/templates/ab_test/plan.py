@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xlbayes_workbooks.kit import Column, Formula
-from xlbayes_workbooks.templates._groups import Best, Outcome
+from xlbayes_workbooks.templates._groups import Best, Outcome, widened
 from xlbayes_workbooks.templates.ab_test.experiment import Assumption
 
 MOST_ARMS = 10
@@ -81,8 +81,7 @@ class Plan:
         return plural(self.unit)
 
     def widened(self, widths: Sequence[float]) -> list[float]:
-        longest = max(len(name or "") for name in (*self.names, *(each.name for each in self.measures)))
-        return [max(widths[0], min(60, longest + 6)), *widths[1:]]
+        return widened(widths, [*self.names, *(each.name for each in self.measures)])
 
     def call(self, formula: str, measure: Measure | None = None) -> str:
         """`formula`, with a metric's table of totals in the place of @."""

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from xlbayes_workbooks.kit import Book, Column, Entry, Formula, Sheet, rules, style, words
+from xlbayes_workbooks.kit import Book, Column, Entry, Formula, Sheet, rules, style
 from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import by_outcome
 from xlbayes_workbooks.templates.ab_test.outliers import ON_DETAIL
@@ -164,19 +164,8 @@ def checks(book: Book) -> None:
             measure.is_used if measure.number > 1 else f"OR(NOT(uses_detail),COUNT({sizes},{totals})>0)"
         )
         tab = book.places[sizes].tab
-        fault = (
-            f'((names<>"")+({sizes}<>"")+({totals}<>"")>0)'
-            f'*(1-(names<>"")*ISNUMBER({sizes})*ISNUMBER({totals}))>0'
-        )
-        advice = words.sentence(
-            f"{tab}, row {{row}}, needs a name and two numbers, and numbers must not be text.",
-            row=f"SUMPRODUCT(MAX(({fault})*ROW({sizes})))",
-        )
-        book.check(
-            f"Metric {measure.number}: each arm has a name and two numbers",
-            f"IF({is_typed},SUMPRODUCT(--({fault}))=0,TRUE)",
-            Formula(advice),
-        )
+        claim = f"Metric {measure.number}: each arm has a name and two numbers"
+        _groups.check_complete(book, claim, f"NOT({is_typed})", sizes, totals)
         book.check(
             f"Metric {measure.number}: averages come with what they need",
             f'IF(AND({is_typed},{outcome}="averages"{",NOT(uses_detail)" * (measure.number == 1)}),'

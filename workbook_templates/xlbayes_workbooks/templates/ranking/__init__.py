@@ -33,7 +33,9 @@ def build(items: Items | None = None) -> Book:
     book = Book("Ranking")
     rows = len(items.tallies) if items else _CAPACITY
     purpose, items = ("", items) if items else (_EXAMPLE_SOURCE, _example())
-    sheet = book.sheet("Summary", "Ranking", purpose, widened(summary.WIDTHS, items.tallies))
+    sheet = book.sheet(
+        "Summary", "Ranking", purpose, widened(summary.WIDTHS, (each.name for each in items.tallies))
+    )
     summary.write(sheet, items, rows)
     workings.ranking(book, items.tallies, rows)
     workings.items(book, items.tallies, rows)

@@ -32,7 +32,8 @@ def write(sheet: Sheet, items: Items, rows: int) -> None:
     sheet.below_charts()
     sheet.chart(_shrinkage(sheet.book.charts, min(rows, _PLOTTED)), "G:M", 15, top=sheet.row + 1)
     sheet.heading("Inputs", 6)
-    _groups.outcome_inputs(sheet, items.outcome, items.measure, items.best)
+    for label, field in _groups.outcome_inputs(items.measure, items.outcome, items.best):
+        sheet.fields(label, field)
     sheet.input("item_is", "An item is called", items.item_is, rules.TEXT)
     any_number = rules.optional(rules.NUMBER)
     low, high = items.scale or (None, None)

@@ -52,7 +52,7 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
         "Ranking",
         "The full ranking",
         "Best first, by estimate.",
-        _groups.widened((8, 36, *[13] * 7), tallies, 1),
+        _groups.widened((8, 36, *[13] * 7), (each.name for each in tallies), 1),
     )
     sheet.prints_whole = rows == len(tallies)
     sheet.status()
@@ -78,7 +78,10 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
 
 def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     sheet = book.sheet(
-        "Items", "The items", "A row each, in any order.", _groups.widened((36, *[13] * 7), tallies)
+        "Items",
+        "The items",
+        "A row each, in any order.",
+        _groups.widened((36, *[13] * 7), (each.name for each in tallies)),
     )
     sheet.prints_whole = rows == len(tallies)
     sheet.status()

@@ -34,7 +34,7 @@ def build(fleet: Fleet | None = None) -> Book:
 def workbook(fleet: Fleet, title: str, source: str, unit_rows: int, life_rows: int) -> Book:
     book = Book(title)
     unit_rows = max(unit_rows, 1)  # lives with no units are one unit
-    widths = widened(summary.WIDTHS, fleet.units) if fleet.units else summary.WIDTHS
+    widths = widened(summary.WIDTHS, (each.name for each in fleet.units))
     summary.write(book.sheet("Summary", title, source, widths), fleet, unit_rows)
     if fleet.lives:
         life.entries(book, fleet, life_rows)

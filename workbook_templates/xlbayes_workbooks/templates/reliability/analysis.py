@@ -15,13 +15,12 @@ _STEPS = 40
 
 
 def units(book: Book, fleet: Fleet, rows: int) -> None:
-    widths = (26, *[11.5] * 14)
     sheet = book.sheet(
         "Units",
         "Each unit",
         "Alone: from the prior and the unit's own record. Pooled: a unit with a short record leans on the "
         "others. MTBF, missions and failures are from the unit alone.",
-        _groups.widened(widths, fleet.units) if fleet.units else widths,
+        _groups.widened((26, *[11.5] * 14), (each.name for each in fleet.units)),
     )
     sheet.prints_whole = rows == len(fleet.units)
     if not fleet.units:  # its one row only repeats Summary
