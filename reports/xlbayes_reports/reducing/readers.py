@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -130,6 +131,7 @@ class YesIf(Matches):
         return np.nan if plain(text) in MISSING else super()._verdict(text)
 
 
+@lru_cache(1 << 16)  # each block asks again
 def _meaning(text: str) -> str | float:
     """1, 1.0 and TRUE are one value, as they are in an outcome. A single letter may be a label."""
     words = outcome_words(set()) if len(plain(text)) > 1 else {}
