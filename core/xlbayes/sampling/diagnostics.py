@@ -37,7 +37,7 @@ def diagnose(draws: Array) -> Diagnostics:
     score_of_rank = special.ndtri((np.arange(2, 2 * count + 1) / 2 - 0.375) / (count + 0.25))
     figures, step = np.empty((3, len(draws))), max(_DRAWS_AT_ONCE // count, 1)
     for start in range(0, len(draws), step):
-        whole = draws[start : start + step]
+        whole = np.ascontiguousarray(draws[start : start + step])
         chains = np.concatenate([whole[:, :, :half], whole[:, :, -half:]], axis=1)
         ranks, median = _doubled_ranks(chains)
         scores, folded = score_of_rank[ranks], score_of_rank[_doubled_ranks(abs(chains - median))[0]]

@@ -73,7 +73,7 @@ def sample(target: Posterior, peak: Gaussian, random: np.random.Generator, at_le
             if not log_concave and divergences > MAX_DIVERGENT_SHARE * count * length:
                 failure = f"{divergences:,} of {count * length:,} trajectories diverged (the limit is 0.1%)"
                 break
-            diagnostics = diagnose(np.ascontiguousarray(draws.transpose(2, 0, 1)))
+            diagnostics = diagnose(draws.transpose(2, 0, 1))
             shortfall, failure = _worst(diagnostics, names)
             if shortfall <= 1:
                 return Run(_topped_up(draws, chains, report, at_least), diagnostics, np.hstack(visited))

@@ -27,4 +27,4 @@ def test_parameters_taken_together_keep_their_own_figures():
     steps = np.random.default_rng(1).normal(size=(4, 101))
     draws = np.array([steps, steps.cumsum(axis=1), steps.round()])
     alone = np.hstack([astuple(diagnose(one[None])) for one in draws])
-    assert np.array(astuple(diagnose(draws))) == pytest.approx(alone, rel=1e-12)
+    assert np.array(astuple(diagnose(np.asfortranarray(draws)))) == pytest.approx(alone, rel=1e-12)
