@@ -1,6 +1,6 @@
 """A regression's predictors, centred and scaled so that their units and origins cannot matter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,6 +10,12 @@ from xlbayes.limits import require_moderate, require_size
 from xlbayes.sampling.target import triangular_factor
 
 INTERCEPT = "Intercept"
+
+
+def blocks(length: int, width: int) -> Iterator[slice]:
+    """Slices of an axis such that each, `width` deep, fits in the processor's cache."""
+    step = max(2**13 // width, 16)
+    return (slice(start, start + step) for start in range(0, length, step))
 
 
 class Design:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from xlbayes.arrays import Array
-from xlbayes.sampling.target import blocks
+from xlbayes.regression.design import blocks
 
 # For each coefficient. One takes the bias off the mode, and two off the median of the skewed posterior.
 _PSEUDO_TRIALS = 2.0

@@ -12,10 +12,10 @@ from scipy import special
 from xlbayes.arrays import Array, quiet
 from xlbayes.families import Normal, RootInverseGamma
 from xlbayes.numerics.roots import solve
+from xlbayes.regression.design import blocks
 from xlbayes.regression.models import CountRegression, LinearRegression, Regression
 from xlbayes.sampling.fitting import Fit, Method, fit, stream
 from xlbayes.sampling.posterior import PosteriorTarget
-from xlbayes.sampling.target import blocks
 from xlbayes.summary import Summary
 
 # The residual SD is tabulated wherever its log density is within this of the peak.

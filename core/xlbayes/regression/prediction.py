@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xlbayes.arrays import Array, quiet
+from xlbayes.regression.design import blocks
 from xlbayes.regression.linear import ExactLinear
 from xlbayes.regression.models import Regression
 from xlbayes.sampling.fitting import Fit, stream
 from xlbayes.sampling.summaries import central, summarise
-from xlbayes.sampling.target import blocks
 from xlbayes.summary import Summary
 
 DRAWS = 6000

@@ -1,6 +1,5 @@
 """The one interface that MCMC, variational inference and Laplace's method all work from."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -86,9 +85,3 @@ def matrix_power(matrix: Array, power: float) -> Array:
 def triangular_factor(matrix: Array) -> Array:
     """The R of a QR decomposition: a few rows with the same sums of squares and products."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
-def blocks(length: int, width: int) -> Iterator[slice]:
-    """Slices of an axis such that each, `width` deep, fits in the processor's cache."""
-    step = max(2**13 // width, 16)
-    return (slice(start, start + step) for start in range(0, length, step))
