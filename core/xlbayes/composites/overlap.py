@@ -22,6 +22,7 @@ _LEAST = 1e-6
 # In SDs from the centre: from where a steep side ends to where an exponential tail has.
 _REACHES = np.append(0, np.outer([-1, 1], 5.2 * 1.22 ** np.arange(15)))[:, None]
 _THIRDS = np.linspace(0, 1, 4)
+_JUST_OUTSIDE = np.array([-1e-6, 1 + 1e-6])
 _COLUMN = (..., None)
 
 
@@ -54,7 +55,8 @@ class Overlap:
         self.start = np.minimum(np.maximum(self.own[0], self.other[0]), self.own[1])
         self.stop = np.maximum(np.minimum(self.own[1], self.other[1]), self.start)
         self.edges = self.start[:, None] + (self.stop - self.start)[:, None] * _THIRDS
-        if not every(a.bell_shaped() & b.bell_shaped()):
+        self.bells = every(a.bell_shaped() & b.bell_shaped())
+        if not self.bells:
             rows, at = take((operation, z), _COLUMN)
             marks = positions_of([*rows.b.landmarks(), *rows._landmarks_of_a(at)], b.axis, size)
             marks = np.hstack([marks, self.edges])
@@ -84,7 +86,7 @@ class Overlap:
         )
 
         def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
-            log_a, log_b, log_stretch, slopes = self._at(mesh, rows)
+            log_a, log_b, log_stretch, slopes = self._at(mesh.places, rows)
             of_a = Curve(mesh, np.exp(log_a + log_stretch + (slopes[0] - slopes[1])))
             of_b = Curve(mesh, np.exp(log_b + log_stretch))
             found = mesh.integral(of_b.heights * _each_way(backward[rows, None], of_a.tail))
@@ -101,17 +103,25 @@ class Overlap:
             _LEAST / self.operation.spread()[1] / np.exp(axis.log_stretch(self.z)), (self.size,)
         )
 
+        def product(places: Array, rows: Array) -> Array:
+            log_a, log_b, log_stretch, slopes = self._at(places, rows)
+            return np.exp(log_a + log_b + log_stretch + slopes[0])
+
         def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
-            log_a, log_b, log_stretch, slopes = self._at(mesh, rows)
-            product = Curve(mesh, np.exp(log_a + log_b + log_stretch + slopes[0]))
-            return product.total, product.rough(np.maximum(product.total, least[rows])[:, None])
+            curve = Curve(mesh, product(mesh.places, rows))
+            return curve.total, curve.rough(np.maximum(curve.total, least[rows])[:, None])
 
         found = integrate(np.full(self.size, np.nan), self.edges, attempt)
+        if not self.bells:
+            # Two poles can meet where each has next to no probability left, and their product still has some.
+            length = (self.stop - self.start)[:, None]
+            outside = product(self.start[:, None] + length * _JUST_OUTSIDE, np.arange(self.size))
+            least = np.maximum(least, (outside * length).max(axis=1) * 1e9)
         return floats(np.log(np.where(found >= least, found, np.nan)).reshape(self.shape))
 
-    def _at(self, mesh: Mesh, rows: Array) -> tuple[Array, Array, Array, tuple[Array, Array]]:
+    def _at(self, places: Array, rows: Array) -> tuple[Array, Array, Array, tuple[Array, Array]]:
         operation, z = take((self.operation, self.z), rows[:, None])
-        b = operation.b.axis.point(mesh.places)
+        b = operation.b.axis.point(places)
         a = operation._a_for(z, b)
         logs = operation.a.log_density(a), operation.b.log_density(b)
         return *logs, operation.b.axis.log_stretch(b), operation._log_slopes(a, b, z)

@@ -18,12 +18,16 @@ def chances_on_mesh(arms: Arms) -> Array:
 
     def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
         densities = _densities(arms.pick(rows), axis, mesh)
-        beaten = np.log(np.maximum(densities.tail(arms.lowest), 5e-324))
-        winning = Curve(mesh, densities.heights * np.exp(beaten.sum(axis=1, keepdims=True) - beaten))
-        floor = np.maximum(winning.total, _UNDERFLOW)[..., None]
-        return _vouched(
-            mesh, winning.total, densities, winning.rough(floor), floor.min(axis=1, keepdims=True)
-        )
+        beaten = np.maximum(densities.tail(arms.lowest), 5e-324)
+        logs = np.log(beaten)
+        rivals_beaten = np.exp(logs.sum(axis=1, keepdims=True) - logs)
+        winning = Curve(mesh, densities.heights * rivals_beaten)
+        chances = np.maximum(winning.total, _UNDERFLOW)[..., None]
+        # An error in the mass of a panel moves the arm's own chance, and its rivals' from there on.
+        shares = winning.heights / chances
+        theirs = Curve(mesh, (shares.sum(axis=1, keepdims=True) - shares) / beaten).gathered(not arms.lowest)
+        own = rivals_beaten.reshape(*theirs.shape, -1)[..., 0 if arms.lowest else -1] / chances
+        return _vouched(mesh, winning.total, densities, winning.rough(chances), 1 / (own + abs(theirs)))
 
     return integrate(np.full((arms.rows, count), np.nan), _edges(arms, axis), attempt, count)
 
@@ -40,10 +44,8 @@ def loss_on_mesh(arms: Arms, chosen: Array) -> Array:
         stretch = np.exp(axis.log_stretch(axis.point(mesh.places)))
         regret = Curve(mesh, beaten * outdone * stretch)
         # An error in the mass of a panel moves the loss by that much times its distance from the arms.
-        rising, falling = (
-            Curve(mesh, part * stretch).masses for part in (beaten, outdone)[:: 1 - 2 * arms.lowest]
-        )
-        lever = rising.cumsum(axis=1) + falling[:, ::-1].cumsum(axis=1)[:, ::-1]
+        lever = Curve(mesh, beaten * stretch).gathered(arms.lowest)
+        lever += Curve(mesh, outdone * stretch).gathered(not arms.lowest)
         floor = np.maximum(regret.total, _UNDERFLOW)[:, None]
         return _vouched(
             mesh, regret.total[:, None], densities, regret.rough(floor), (floor / abs(lever))[:, None]

@@ -44,7 +44,7 @@ def sorted_edges(marks: Array, start: Array, stop: Array) -> Array:
 def distinct(edges: Array) -> Array:
     """Sorted edges with each row's duplicates moved to its end, and no more columns than some row needs."""
     fresh = np.diff(edges, prepend=np.nan) != 0
-    return np.sort(np.where(fresh, edges, edges[:, -1:]), axis=1)[:, : fresh.sum(axis=1).max()]
+    return np.sort(np.where(fresh, edges, edges[:, -1:]), axis=1)[:, : fresh.sum(axis=1).max(initial=2)]
 
 
 def mass_bounds(edges: Array, logs: Array, depth: float) -> tuple[Array, Array]:

@@ -47,11 +47,15 @@ class Curve:
         self._errors = (abs(sums[..., 1]) + abs(sums[..., 2])) * self._widths
         self.total = self.masses.sum(axis=-1)
 
+    def gathered(self, upper: bool) -> Array:
+        """Its integral up to the end of each panel, or from the start of each on."""
+        onward = (..., slice(None, None, -1 if upper else 1))
+        return self.masses[onward].cumsum(axis=-1)[onward]
+
     def tail(self, upper: bool) -> Array:
         """Its integral up to each place, or from there on."""
-        onward = slice(None, None, -1 if upper else 1)
-        whole = np.zeros_like(self.masses)
-        whole[..., onward][..., 1:] = self.masses[..., onward][..., :-1].cumsum(axis=-1)
+        whole = np.roll(self.gathered(upper), -1 if upper else 1, axis=-1)
+        whole[..., -1 if upper else 0] = 0
         partial = self._values @ _running(upper) * self._widths[..., None]
         return np.maximum(whole[..., None] + partial, 0).reshape(self.heights.shape)
 

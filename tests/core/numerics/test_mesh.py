@@ -107,3 +107,14 @@ def test_a_spike_that_no_node_would_see_keeps_its_mass(estimate, expected):
     scale = 100 * np.exp(-(estimate**2) / 2) * estimate**2
     posterior = xb.posterior(xb.Cauchy(0, scale), xb.EstimateData(estimate, 1))
     assert xb.Difference(xb.Normal(0, 5), posterior).cdf(-8) == pytest.approx(expected, rel=1e-8)
+
+
+@pytest.mark.parametrize("shape", [0.55, 0.6, 0.7])
+def test_two_poles_that_meet_keep_what_lies_beyond_the_cut(shape):
+    at_zero = special.gamma(2 * shape - 1) / special.gamma(shape) ** 2 / 2 ** (2 * shape - 1)
+    assert xb.Difference(xb.Gamma(shape, 1), xb.Gamma(shape, 1)).pdf(0) == pytest.approx(at_zero, rel=1e-7)
+
+
+def test_operands_that_do_not_overlap():
+    difference = xb.Difference(xb.Beta(1.5, 2), xb.Beta(20, 30))
+    assert (difference.cdf(-1.1), difference.sf(-1.1), difference.pdf(1.1)) == (0, 1, 0)
