@@ -61,7 +61,7 @@ def interval_chart(
         if not is_block:
             series.append(Series(f"{each}_x", f"{each}_y", group.colour, group.mark))
         if group.beside:
-            series.append(Series(f"{each}_beside", f"{each}_y", style.ORANGE, "diamonds"))
+            series.append(Series(f"{each}_beside", f"{each}_beside_y", style.ORANGE, "diamonds"))
     return Chart(title, x, Axis("", None, 0, 1), series, rows=True), tables
 
 
@@ -92,7 +92,9 @@ def _columns(chart: str, position: int, group: Intervals, earlier: Sequence[Inte
         Column(f"{name}_edge", "Label's place", Formula(f"{chart}_least")),
     ]
     if group.beside:
-        columns.append(
-            Column(f"{name}_beside", "Beside", drawn(f"IF(ISNUMBER({other}),{other}{times},NA())"))
-        )
+        is_marked = f"IF(ISNUMBER({other}),{{}},{{}})".format
+        columns += [
+            Column(f"{name}_beside", "Beside", Formula(is_marked(other + times, f"{chart}_least"))),
+            Column(f"{name}_beside_y", "Its height", Formula(is_marked(f"[@{name}_y]", "NA()"))),
+        ]
     return columns

@@ -115,6 +115,7 @@ def _chart(charts: ChartData, plan: Plan) -> Chart:
     intervals = Intervals(
         "score_names", "score_uplifts", "relative_lows", "score_highs", rows, scale="100", beside=limits
     )
-    title = words.sentence("Each change, with its {level} interval")
+    usual = words.sentence("Each change, with its {level} interval")
+    title = Formula(f'IF(COUNT(relative_lows)>0,{usual},"No change can be given in %")')
     x = Axis("Change in %" + "; a diamond is a guardrail" * bool(limits), phrases.SIGNED_PLAIN)
     return charts.intervals("scorecard", title, x, intervals, reference="0")
