@@ -17,7 +17,7 @@ _EXACT, _TYPED = Context(prec=800), Context(prec=15, rounding=ROUND_DOWN)
 _DECIMAL = re.compile(r"([-+]?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?) ?(%?)", re.A)
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in ["Sept", *dates.MONTHS])
 # Digits with nothing else but separators, signs of money, a month, an exponent, or AM or PM.
-_NUMERAL = re.compile(rf"(?:[\d .,:/()%$€£¥₹+-]|{_MONTH}|(?<=\d)e(?=[-+\d])|(?<= )[ap]m?\b)++", re.I)
+_NUMERAL = re.compile(rf"(?>(?:[\d .,:/()%$€£¥₹+-]|{_MONTH}|(?<=\d)e(?=[-+\d])|(?<= )[ap]m?\b)+)", re.I)
 
 
 def read_decimal(text: str) -> float | None:

@@ -18,7 +18,7 @@ SKIPPED: Node = {"node_type": "Omitted"}
 # The parser gives the error #N/A and the text "#N/A" alike, so errors are turned into calls of this.
 ERROR_CONSTANT = "ERROR.CONSTANT"
 
-_QUOTED = r""""[^"]*"|\[(?:'.|[^]['])*+\]|'[^']*'"""
+_QUOTED = r""""[^"]*"|\[(?>(?:'.|[^]['])*)\]|'[^']*'"""
 _LIBREOFFICE_PREFIX = re.compile(rf"({_QUOTED})|\bORG\.XLBAYES\.FUNCTIONS\.", re.IGNORECASE)
 _ERROR = re.compile(
     rf"(?:(?:'[^']*')+!|\b\w+!)?(#(?:N/A|NAME\?|(?:NULL|DIV/0|VALUE|REF|NUM|SPILL|CALC)!))[$\w:]*(?:#REF!)?|{_QUOTED}",

@@ -20,7 +20,7 @@ _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0
 
 
 # Attributes, then content. Taking whole runs between tags is several times faster than .*? is.
-_ELEMENT_END = r"((?:[^>/]+|/(?!>))*+)(?:/>|>([^<]*+(?:<(?!/\1[\s>])[^<]*+)*+)</\1\s*>)"
+_ELEMENT_END = r"((?>(?:[^>/]+|/(?!>))*))(?:/>|>([^<]*+(?>(?:<(?!/\1[\s>])[^<]*+)*))</\1\s*>)"
 
 
 @cache
