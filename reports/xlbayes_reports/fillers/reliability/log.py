@@ -62,7 +62,8 @@ class Log:
         asked = self._request.failed
         is_failure = Matches(columns.event, [asked, *asked.split(",")]) if columns.event and asked else None
         of_events = status, is_failure, self._count, self._running
-        readers = dict.fromkeys(filter(None, (labels, self._unit, self._date, measure.size, *of_events)))
+        wanted = labels, self._unit, self._date, measure.size, *of_events
+        readers = dict.fromkeys(each for each in wanted if isinstance(each, Reader))
         frame = read_frame(table, readers, row_filters(table, self._request.where))
         self._time: Reader = numbers(table, table.columns[0], mark)  # only a key for the times
         times = frame[measure.size].astype(np.float64) if measure.size else np.full(len(frame), columns.time)
