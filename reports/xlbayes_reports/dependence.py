@@ -7,7 +7,6 @@ import numpy as np
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing import Roles, Totals
-from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys, has_no_key
 from xlbayes_reports.reducing.numbering import has_repeats, numbered
 from xlbayes_reports.reducing.series import MOST_FALLS, is_last, only_grow, rows_before
@@ -41,39 +40,32 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
 
 
 def users_in(table: Table, roles: Roles) -> list[Keys]:
-    """A reader for the column of users, if there is one."""
+    """A reader for the column of users, if there is one. A sample of it would miss those who come back."""
     columns = [each for each in table.columns if names_people(each) and each != roles.group]
-    return [Keys(each, is_sampled=table.is_long) for each in columns[:1]]
+    return [Keys(each) for each in columns[:1]]
 
 
 def design_effect(totals: Totals, readers: Sequence[Keys]) -> tuple[float, FileColumn | None]:
     """How many times the variance of independent rows the groups' figures have, and the users' column."""
     for users in readers:
-        keys = totals.frame[users]
-        if users.is_sampled:
-            read = np.flatnonzero(keys != UNREAD)
-            # A share of the rows shows at least that share of the excess. The 2 is a margin for chance.
-            if 2 * (_variance_ratio(totals, keys, read) - 1) * len(keys) < (_MATTERS - 1) * len(read):
-                continue
-            keys = totals.frame[Keys(users.column)]
-        if (times := _variance_ratio(totals, keys, slice(None))) > _MATTERS:
+        if (times := _variance_ratio(totals, totals.frame[users])) > _MATTERS:
             return times, users.column
     return 1.0, None
 
 
-def _variance_ratio(totals: Totals, keys: Codes, part: Codes | slice) -> float:
+def _variance_ratio(totals: Totals, keys: Codes) -> float:
     """The variance from the spread between users over that from the spread between rows (Kish, 1965)."""
-    keys, all_groups, count = keys[part], totals.frame[totals.labels], len(totals.rows)
     if not has_repeats(keys):
         return 1.0
-    groups, (codes, named) = all_groups[part], numbered(keys)
+    groups, count = totals.frame[totals.labels], len(totals.rows)
+    codes, named = numbered(keys)
     codes = np.where(has_no_key(keys), named + np.arange(len(codes)), codes)
     pairs, pair_count = numbered(codes * count + groups)
     group_of_pair = np.zeros(pair_count, groups.dtype)
     group_of_pair[pairs] = groups
     rows, users = sums_by(groups, count), sums_by(group_of_pair, count, sums_by(pairs, pair_count) > 0)
-    means = ratio(sums_by(all_groups, count, totals.values), totals.group_sizes)
-    residuals = totals.values[part] - means[groups] * (1 if totals.sizes is None else totals.sizes[part])
+    means = ratio(sums_by(groups, count, totals.values), totals.group_sizes)
+    residuals = totals.values - means[groups] * (1 if totals.sizes is None else totals.sizes)
     of_users = sums_by(pairs, pair_count, residuals)
     between_users = sums_by(group_of_pair, count, of_users, of_users) * ratio(users, users - 1)
     between_rows = sums_by(groups, count, residuals, residuals) * ratio(rows, rows - 1)

@@ -40,16 +40,23 @@ def test_five_copies_of_each_user_say_no_more_than_one(groups, template, outcome
     assert np.diff(groups(template, copies)) == pytest.approx(np.diff(groups(template, columns)), rel=0.15)
 
 
-def test_users_who_come_back_late_in_a_long_file_are_found(groups, monkeypatch):
-    monkeypatch.setattr("xlbayes_reports.files.delimited._HEAD_BYTES", 1 << 14)
-    monkeypatch.setattr("xlbayes_reports.files.delimited._BLOCK_BYTES", 1 << 12)
-    rng = np.random.default_rng(1)
-    user = np.r_[:2000, rng.integers(0, 2000, 10_000)]
-    columns = {"user_id": user, "clicked": rng.integers(0, 2, 2000)[user]}
-    as_a_short_file = groups("coin", columns)
+@pytest.mark.parametrize(
+    "user",
+    [
+        np.r_[:2000, np.random.default_rng(2).integers(0, 2000, 10_000)],
+        np.tile(np.arange(1000, 2900), 5),
+        np.r_[:5000, 5000 + np.arange(600) // 300],
+    ],
+    ids=["late", "far apart", "a few at the very end"],
+)
+def test_users_who_repeat_anywhere_in_a_long_file_are_found(groups, monkeypatch, user):
+    for size in ("_HEAD_BYTES", "_BLOCK_BYTES", "_TAIL_BYTES"):
+        monkeypatch.setattr(f"xlbayes_reports.files.delimited.{size}", 1 << 12)
+    rows = {"team": np.where(user % 2, "a", "b"), "events": user % 7}
+    as_a_short_file = groups("birth-rates", rows | {"user_id": user})
     monkeypatch.setattr("xlbayes_reports.files.table._LONG", 0)
-    assert np.array_equal(groups("coin", columns), as_a_short_file)
-    assert np.diff(as_a_short_file) > 2 * np.diff(groups("coin", {"clicked": columns["clicked"]}))
+    assert np.array_equal(groups("birth-rates", rows | {"user_id": user}), as_a_short_file)
+    assert np.all(np.diff(as_a_short_file) > 2 * np.diff(groups("birth-rates", rows)))
 
 
 def test_users_who_rate_many_items_once_each_change_nothing(groups):

@@ -24,6 +24,8 @@ def numbered(keys: Codes) -> tuple[Codes, int]:
 
 
 def has_repeats(keys: Codes) -> bool:
+    if np.all(keys[1:] > keys[:-1]):  # an export in order of its users
+        return False
     ordered = np.sort(keys)
     return bool(np.any(ordered[1:] == ordered[:-1]))
 
