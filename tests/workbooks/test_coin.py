@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from scipy.stats import bernoulli, beta, betabinom
 
-from support.templates import chart_titles, column, example, filled, run, sentences_on, unmoved_charts
+from support.templates import chart_titles, column, filled, run, sentences_on, unmoved_charts
 from xlbayes_workbooks.kit import findings
 from xlbayes_workbooks.kit.checks import NONE_TESTED
 from xlbayes_workbooks.recalc import compute
@@ -18,9 +18,14 @@ def evidence(alpha, beta, heads=70, tails=30):
     return float(mpmath.beta(alpha + heads, beta + tails) / mpmath.beta(alpha, beta))
 
 
+@pytest.fixture(scope="module")
+def first_hundred():
+    return compute(filled(build(), first_tosses=100))
+
+
 @pytest.fixture
-def named():
-    return example("coin")[2].named
+def named(first_hundred):
+    return first_hundred.named
 
 
 def test_the_example_is_the_simulation_that_it_says():
@@ -45,7 +50,7 @@ def test_exact_figures(named):
     assert named["draws_next_exact"][7][0] == approx(0.25462244039395693)
 
 
-def test_the_findings(named):
+def test_the_findings(named, first_hundred):
     assert findings(named) == [
         "From 70 heads in 100 tosses, the chance of heads is about 69.2% (95% interval 60.1% to 77.7%).",
         "The Bayes factor for biased against fair is 537: extreme evidence for bias. From even odds, the "
@@ -56,7 +61,7 @@ def test_the_findings(named):
         "Assumptions that passed a test on this data: no streaks; no drift.",
     ]
     times = evidence(10, 3) / 0.5**100
-    assert sentences_on(example("coin")[2], "Models") == [
+    assert sentences_on(first_hundred, "Models") == [
         f'Of the five models, the most probable is "Leans to heads": {times:.0f} times as probable as a '
         "fair coin."
     ]
@@ -141,13 +146,13 @@ def test_a_short_untidy_column_of_the_users_own():
 
 
 def test_long_streaks_withhold_the_findings():
-    named = run(build(), tosses=([1] * 10 + [0] * 10) * 5, first_tosses=None)
+    named = run(build(), tosses=([1] * 10 + [0] * 10) * 5)
     assert (named["tosses_used"], named["switches_observed"]) == (100, 9)
     assert named["status"].startswith("CHECK FAILS: The tosses run in streaks")
 
 
 def test_mild_streaks_raise_a_warning():
-    named = run(build(), tosses=list("HHHTTT" * 14 + "HHTT" * 4), first_tosses=None)
+    named = run(build(), tosses=list("HHHTTT" * 14 + "HHTT" * 4))
     assert named["status"].startswith("WARNING: The tosses run in streaks")
 
 
@@ -171,16 +176,16 @@ def test_a_bayes_factor_at_odds_with_the_interval_is_explained():
     assert named["finding_2"].startswith("Fair (exactly 0.05%) is outside that interval, yet has a chance of")
 
 
-def test_the_prediction_in_words():
+def test_the_prediction_in_words(first_hundred):
     low, high = betabinom.ppf([0.025, 0.975], 10, 72, 32)
-    assert sentences_on(example("coin")[2], "Samples") == [
+    assert sentences_on(first_hundred, "Samples") == [
         f"Expect about 6.9 heads in the next 10 tosses, and from {low:.0f} to {high:.0f} with a chance of at "
         "least 95%."
     ]
 
 
-def test_pasted_tosses_are_not_cut_to_the_examples_first_hundred():
+def test_all_pasted_tosses_are_used_unless_a_number_is_typed():
     tosses = list("HHTHTTTHHTTTHTHH" * 20)
     named = run(build(), tosses=tosses)
     assert (named["heads"], named["tosses_used"]) == (160, 320)
-    assert run(build(), tosses=tosses, first_tosses=99)["tosses_used"] == 99
+    assert run(build(), tosses=tosses, first_tosses=100)["tosses_used"] == 100

@@ -5,7 +5,6 @@ from xlbayes_workbooks.kit.charts import DENSITY, Axis, Chart, Series
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, interval, level_input, short
 from xlbayes_workbooks.templates.coin import axes
 from xlbayes_workbooks.templates.coin.axes import PROPORTION
-from xlbayes_workbooks.templates.coin.example import FIRST_TOSSES
 
 # The count of tosses is read back from a posterior's 15 digits, which a larger prior would swamp.
 _PRIOR_COUNT = rules.number("above 0, up to a billion", "AND(@>0,@<=1000000000)")
@@ -56,7 +55,7 @@ def _inputs(sheet: Sheet, totals: tuple[float, float] | None, names: tuple[str, 
             Field("total_heads", None, style.WHOLE, rules.optional(rules.COUNT)),
             Field("total_tosses", None, style.WHOLE, rules.optional(rules.whole(1))),
         )
-        first = Field("first_tosses", FIRST_TOSSES, style.WHOLE, rules.optional(rules.whole(1)))
+        first = Field("first_tosses", None, style.WHOLE, rules.optional(rules.whole(1)))
         sheet.fields("or the first N on Tosses (empty for all)", None, first)
         sheet.book.check(
             "Both totals are given, or neither",
@@ -154,7 +153,6 @@ def _findings(has_stream: bool) -> list[str]:
         used=words.whole("tosses_used"),
         all=words.whole("tosses_given"),
     )
-    left_over = f'IF(n_is_left_over," The N of {FIRST_TOSSES} was only for the example.","")'
-    rows = f'IF(tosses_used<tosses_given,{part},"All of the Tosses sheet is used."&{left_over})'
+    rows = f'IF(tosses_used<tosses_given,{part},"All of the Tosses sheet is used.")'
     extent = f'IF(has_totals,"Your two totals are used, and the Tosses sheet is not.",{rows})'
     return [estimate, fairness, sensitivity, *([extent] if has_stream else [])]

@@ -3,7 +3,6 @@
 from xlbayes_workbooks.kit import Array, Book, Column, style
 from xlbayes_workbooks.templates._shared import DRAWS, check_computed, draws_sheet, model_sheet
 from xlbayes_workbooks.templates.coin import axes
-from xlbayes_workbooks.templates.coin.example import FIRST_TOSSES, TOSSES
 from xlbayes_workbooks.templates.coin.stream import FEWEST_TO_TEST, heads_after
 
 METHOD = {
@@ -47,14 +46,10 @@ def model(book: Book, has_stream: bool) -> None:
         sheet.output("tosses_given", "Tosses given", given, style.WHOLE)
         has_order = f"AND(NOT(has_totals),tosses_given>={FEWEST_TO_TEST})"
         sheet.output("has_order", "Their order can be tested", has_order, style.YES_OR_NO)
-        heads = f"INDEX(path_heads,ROWS(path_heads))={TOSSES.count('H')}"
-        is_own = f"IF(has_totals,FALSE,NOT(AND(tosses_given={len(TOSSES)},{heads})))"
-        left_over = f"AND(first_tosses={FIRST_TOSSES},tosses_given>{FIRST_TOSSES},{is_own})"
-        sheet.output("n_is_left_over", "N is left from the example", left_over, style.YES_OR_NO)
         sheet.output(
             "tosses_used",
             "Tosses used",
-            'IF(OR(has_totals,first_tosses="",n_is_left_over),tosses_given,MIN(first_tosses,tosses_given))',
+            'IF(OR(has_totals,first_tosses=""),tosses_given,MIN(first_tosses,tosses_given))',
             style.WHOLE,
         )
         sheet.output("heads", "Heads among them", heads_after("tosses_used"), style.WHOLE)
