@@ -118,6 +118,6 @@ def edits(book):
     """For each numeric input of a template, a nearby value that it accepts as well."""
     numbers = {name: each.value for name, each in book.inputs.items() if type(each.value) in (int, float)}
     return {
-        name: float(max(value - 1, 2) if type(value) is int else value * 0.99)
+        name: value * 0.99 if type(value) is float else float(value - 1 if value > 2 else value + 1)
         for name, value in numbers.items()
     }
