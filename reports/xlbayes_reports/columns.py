@@ -10,6 +10,7 @@ from xlbayes_reports.headings import (
     are_complements,
     counts_the_rest,
     headed_as_arms,
+    holds_ids,
     name_words,
     names_people,
     word_set,
@@ -104,6 +105,9 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
             if len(spare) > 1:  # as draws beside wins and losses
                 raise _size_not_obvious(table)
             size = rest
+        # Numbers under "student" may be IDs, or how many there were.
+        people = [each for each in free if each.kind == "values" and names_people(each)]
+        spare += [each for each in people if len(name_words(each)) == 1 and each not in (group, value)]
         if size == 1.0 and any(_may_be_size(table, each, value, group) for each in spare):
             raise _size_not_obvious(table)
     if sd and size == 1.0:
@@ -200,7 +204,7 @@ def not_obvious(table: Table, what: str, remedy: str) -> InputError:
 def is_bookkeeping(column: FileColumn) -> bool:
     words = name_words(column)
     is_unnamed_first = column.name == "column 1" and column.position == 0 and len(column.sample) > 2
-    is_an_id = "id" in words or words == {"subject"} or names_people(column)
+    is_an_id = "id" in words or ((words == {"subject"} or names_people(column)) and holds_ids(column))
     return is_an_id or (bool(words) and words <= _BOOKKEEPING) or (is_unnamed_first and _counts_up(column))
 
 

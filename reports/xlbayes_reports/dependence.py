@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.headings import names_people
+from xlbayes_reports.headings import FEWEST_PEOPLE, holds_ids, names_people
 from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.keys import Keys, has_no_key
 from xlbayes_reports.reducing.numbering import has_repeats, numbered
@@ -40,15 +40,17 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
 
 
 def users_in(table: Table, roles: Roles) -> list[Keys]:
-    """A reader for the column of users, if there is one. A sample of it would miss those who come back."""
-    columns = [each for each in table.columns if names_people(each) and each != roles.group]
-    return [Keys(each) for each in columns[:1]]
+    """A reader for each column that may identify users. A sample of one would miss those who come back."""
+    taken = roles.group, roles.value, roles.size, roles.sd
+    return [Keys(each) for each in table.columns if names_people(each) and each not in taken]
 
 
 def design_effect(totals: Totals, readers: Sequence[Keys]) -> tuple[float, FileColumn | None]:
     """How many times the variance of independent rows the groups' figures have, and the users' column."""
     for users in readers:
-        if (times := _variance_ratio(totals, totals.frame[users])) > _MATTERS:
+        keys = totals.frame[users]
+        are_people = holds_ids(users.column) or len(np.unique(keys)) >= FEWEST_PEOPLE
+        if are_people and (times := _variance_ratio(totals, keys)) > _MATTERS:
             return times, users.column
     return 1.0, None
 

@@ -26,6 +26,7 @@ _PERSON = re.compile(
     r"|shopper|student|respondent|nutzer|kunde|utilisateur|usuario|cliente)( pseudo)?"
     r"( ?(id|key|no|number|uuid|hash|code))?|(device|anonymous|anon|distinct|subject|unit) ?id|uid)"
 )
+FEWEST_PEOPLE = 20  # fewer values may be kinds of people
 _NEGATION = re.compile(r"\b(?:not|non|no|never|without) ?")
 _OF_A_TALLY = {"n", "num", "number", "of", "count", "total", "users", "visitors", "votes", "reviews"}
 _STEM = 4  # letters, so that "conversions" and "not converted" agree
@@ -50,8 +51,18 @@ def names_people(column: FileColumn) -> bool:
     return bool(_PERSON.fullmatch(" ".join(words_and_numbers(column))))
 
 
+def holds_ids(column: FileColumn) -> bool:
+    """Of a column headed like people: `client` may also hold ios or web, and `subscriber` 1 or 0."""
+    first, *more = words_and_numbers(column)
+    are_numbered = column.holds_only(r".*\d.*") and not column.holds_only(r"[01](\.0)?")
+    return bool(more) or first.endswith("id") or are_numbered or len(column.sample) >= FEWEST_PEOPLE
+
+
 def _what_is_counted(column: FileColumn) -> str:
-    return " ".join(word for word in words_and_numbers(column) if word not in _OF_A_TALLY)
+    words = " ".join(words_and_numbers(column))
+    is_number_of = re.search(r"\bno of\b", words) or re.search(r"\bno\.", column.name.casefold())
+    ignored = _OF_A_TALLY | {"no"} if is_number_of else _OF_A_TALLY
+    return " ".join(word for word in words.split() if word not in ignored)
 
 
 def counts_the_rest(column: FileColumn, successes: FileColumn) -> bool:
@@ -59,8 +70,15 @@ def counts_the_rest(column: FileColumn, successes: FileColumn) -> bool:
     own, theirs = _what_is_counted(column), _what_is_counted(successes)
     if any(re.fullmatch(good, theirs) and re.fullmatch(bad, own) for good, bad in _OPPOSITES):
         return True
-    negation = _NEGATION.search(own)
-    return bool(negation and len(theirs) >= _STEM and own[negation.end() :].startswith(theirs[:_STEM]))
+    if not (negation := _NEGATION.search(own)) or len(theirs) < _STEM:
+        return False
+    # Every word must be negated: no_orders beside orders_returned is the number of orders.
+    before, negated = _stems(own[: negation.start()]), _stems(own[negation.end() :])
+    return bool(negated) and negated[0] in _stems(theirs) and {*_stems(theirs)} <= {*before, *negated}
+
+
+def _stems(words: str) -> list[str]:
+    return [word[:_STEM] for word in words.split()]
 
 
 def are_complements(first: FileColumn, second: FileColumn) -> bool:

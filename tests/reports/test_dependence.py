@@ -1,5 +1,7 @@
 """Repeated users and running totals, in the reports that take totals for each group."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import pytest
 
@@ -96,3 +98,17 @@ def test_rows_without_a_user_are_not_one_user(groups):
     columns = {"team": TEAM, "stars": OUTCOMES["stars"]}
     with_users = columns | {"user_id": np.where(OUTCOMES["stars"] > 3, "", np.arange(USERS).astype(str))}
     assert np.array_equal(groups("ranking", with_users), groups("ranking", columns))
+
+
+@pytest.mark.parametrize(("heading", "kinds"), [("client", ["web", "ios"]), ("subscriber", [0, 1])])
+def test_kinds_of_user_are_not_users(groups, heading, kinds):
+    columns = {"team": TEAM, "stars": OUTCOMES["stars"]}
+    with_kinds = columns | {heading: np.take(kinds, OUTCOMES["stars"] > 3)}
+    assert np.array_equal(groups("ranking", with_kinds, group="team"), groups("ranking", columns))
+
+
+def test_users_are_found_beside_a_kind_of_user_and_in_order_of_their_names(groups):
+    user = np.repeat(np.arange(26), 100)
+    columns = {"client": np.take(["web", "ios"], np.arange(2600) % 2), "clicked": user % 2}
+    named = columns | {"user": np.take([letter * 3 for letter in ascii_lowercase], user)}
+    assert np.diff(groups("coin", named)) > 5 * np.diff(groups("coin", columns))

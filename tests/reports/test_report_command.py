@@ -312,6 +312,8 @@ def test_a_file_that_could_be_misread_stops(run, template, content, options, mes
     [
         ("successes,failures", ()),
         ("conversions,non_converting_users", ()),
+        ("emails_opened,emails_not_opened", ()),
+        ("yes,no", ()),
         ("Up votes,Down votes", ("--value", "up votes")),
         ("failed,passed", ("--value", "failed", "--size", "passed", "--best", "lowest")),
     ],
@@ -320,6 +322,26 @@ def test_successes_beside_failures_are_out_of_both(report, template, heading, op
     result = report(template, table(f"arm,{heading}", [("A", 100, 900), ("B", 700, 300)]), *options)
     assert [each["n"] for each in result["groups"]] == [1000, 1000]
     assert sorted(each["mean"] for each in result["groups"]) == pytest.approx([0.1, 0.7], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("value", "size"),
+    [
+        ("Emails opened", "No. of emails"),
+        ("orders_returned", "no_orders"),
+        ("yes", "No of users"),
+        ("conversions", "NoOfConversations"),
+    ],
+)
+def test_no_for_number_is_not_a_negation(report, value, size):
+    content = table(f"arm,{value},{size}", [("A", 100, 900), ("B", 200, 900)])
+    result = report("ab-test", content, "--value", value, "--size", size)
+    assert [each["n"] for each in result["groups"]] == [900, 900]
+
+
+def test_the_subjects_of_emails_can_be_the_arms(report):
+    content = table("subject,sent,opened", [("Hello", 1000, 200), ("Sale", 1000, 260)])
+    assert report("ab-test", content)["leader"] == "Sale"
 
 
 @pytest.mark.parametrize(
@@ -332,6 +354,8 @@ def test_successes_beside_failures_are_out_of_both(report, template, heading, op
         ("ranking", "item,metric,value\nA,sales,5\nA,visits,90\nB,sales,7\n", (), '"metric=sales"'),
         ("ab-test", "arm,time,score\nA,Pre,5\nA,Post,9\nB,Pre,7\nB,Post,8\n", (), '"time=Post"'),
         ("ranking", "item,weight\nA,5.5\nA,-999\nB,7\nB,6\n", (), "code for no answer"),
+        ("ab-test", "arm,age,subscriber\nA,31,1\nA,45,0\nB,28,0\nB,52,1\n", (), "holds the outcome"),
+        ("ranking", "school,student,passed\nA,90,50\nB,70,60\n", ("--value", "passed"), "--size"),
         ("ab-test", "subject,arm\n1,A\n2,A\n3,B\n4,B\n", (), "holds the outcome"),
         ("reliability", "unit,failed,passed\na,4,60\nb,5,50\n", (), "must count them all"),
         (

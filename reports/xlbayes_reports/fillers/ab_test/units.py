@@ -22,7 +22,7 @@ from xlbayes_reports.fillers.ab_test.hints import (
     names_what_is_shown,
 )
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
-from xlbayes_reports.headings import names_people
+from xlbayes_reports.headings import FEWEST_PEOPLE, names_people
 from xlbayes_reports.reducing.sums import Codes, Floats, sums_by
 from xlbayes_udfs.cells.labels import label_key
 from xlbayes_workbooks.errors import InputError
@@ -35,7 +35,6 @@ _CODE = re.compile(r"(?!\d+(\.\d+){3})(?=.*\d)[\w@.+=-]{8,}")
 
 _ROWS_TO_COMPARE = 200_000
 _FEW_IN_AN_ARM = 5
-_FEWEST_PEOPLE = 20
 _NEARLY_ALL = 0.9
 _SOME_AGREEMENT = 0.3  # so that users are still known where most of them are in both arms
 _DIFFERENCE = 0.01  # the p-value below which a doubtful column matters to the answer
@@ -122,7 +121,7 @@ def _are_people(found: Found) -> bool:
     """Whether equal values are one person even in different arms, where nesting cannot show it."""
     column, repeats, rows = found.column, found.repeats, len(found.repeats.codes)
     if names_people(column):
-        return repeats.distinct >= _FEWEST_PEOPLE
+        return repeats.distinct >= FEWEST_PEOPLE
     if repeats.distinct < _NEARLY_ALL * rows or column.kind == "dates" or names_row_numbers(column):
         return False
     if column.kind == "text":
