@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Literal
 
 from xlbayes_reports.files import Reading
 from xlbayes_workbooks.templates._groups import Best, Outcome
+
+# A failure at 5 was found by then, was nearer to 5 than to 4 or 6, or came before 6.
+Ages = Literal["inspected", "rounded", "completed"]
 
 _OF_THE_FILE = ("path", "decimal_mark", "reading")
 _FLAGS = {"metrics": "value", "guardrails": "guardrail", "covariates": "covariate"}
@@ -32,6 +36,7 @@ class Request:
     cap: str | None = None  # such as "99.9%" or "500"
     failed: str | None = None
     count: str | None = None
+    ages: Ages | None = None
     decimal_mark: str | None = None
     reading: Reading = field(default_factory=Reading)
 

@@ -79,6 +79,11 @@ class _OnceEach(click.Command):
 @click.option("--failed", metavar="VALUE", help="The status that means failed.")
 @click.option("--count", metavar="COL", help="How many units a row stands for.")
 @click.option(
+    "--ages",
+    type=_choice("inspected", "rounded", "completed"),
+    help="Whether a failure at 5 was found by 5, was nearest to 5, or came between 5 and 6.",
+)
+@click.option(
     "--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip, if there are several."
 )
 @click.option("--decimal", type=_choice(*_MARKS), help="The decimal mark, where 1.234 could mean either.")

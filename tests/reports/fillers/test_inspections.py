@@ -7,7 +7,7 @@ from xlbayes_reports.fillers.reliability.inspections import find_inspections
 
 
 def starts(ages, failures):
-    found = find_inspections(np.array(ages, float), np.array(failures, float), np.zeros(len(ages)))
+    found = find_inspections(np.array(ages, float), np.array(failures, float), np.zeros(len(ages)), None)
     return found and found.starts.tolist()
 
 

@@ -344,3 +344,19 @@ def test_counts_that_cluster_get_the_width_of_their_own_spread(report):
 
 def test_a_status_that_ends_in_the_letter_s_is_no_name_for_failures(report):
     assert "between failures" in report("hours,State F or S", marked("F", "S"))["finding_1"]
+
+
+@pytest.mark.parametrize("shape", [1.2, 4])
+@pytest.mark.parametrize(("ages", "ahead"), [("inspected", 0), ("rounded", 0.5), ("completed", 1)])
+def test_whole_years_are_read_as_the_user_says(report, shape, ages, ahead):
+    life = stats.weibull_min(shape, scale=8)
+    years = np.arange(0 if ahead else 1, 13)
+    *found, left = np.diff(np.round(4000 * life.cdf([0, *(years + ahead), np.inf]))).astype(int)
+    rows = [
+        *((age, "F", count) for age, count in zip(years, found, strict=True) if count),
+        (12 + ahead, "S", left),
+    ]
+    with pytest.raises(InputError, match="--ages rounded" if rows[0][0] else 'has "0" for years'):
+        report("years,status,qty", rows)
+    result = report("years,status,qty", rows, ages=ages)
+    assert (result["shape"], result["b10_life"]) == pytest.approx((shape, life.ppf(0.1)), rel=0.02)

@@ -75,7 +75,7 @@ def _fleet(log: Log, request: Request) -> Fleet:
 
 def _lives(log: Log, groups: Codes) -> list[Life]:
     """A row for each age in each group. Neighbours that share a row get their average age."""
-    used = (log.ages > 0) & (log.failures + log.running > 0)
+    used = ((log.ages > 0) | bool(log.inspections)) & (log.failures + log.running > 0)
     ages, failures, running = (each[used] for each in (log.ages, log.failures, log.running))
     distinct, places = np.unique(ages, return_inverse=True)
     if len(distinct) > _MOST_AGES:
@@ -123,5 +123,17 @@ _GROUPS = ESTIMATES | listing(
     mtbf_bound="mtbf_bounds",
     survival="survivals",
 )
-_OPTIONS = {"group", "metrics", "size", "unit", "date", "cumulative", "failed", "count", "outcome", "where"}
+_OPTIONS = {
+    "group",
+    "metrics",
+    "size",
+    "unit",
+    "date",
+    "cumulative",
+    "failed",
+    "count",
+    "ages",
+    "outcome",
+    "where",
+}
 FILLER = Filler(_fill, {"groups": _GROUPS}, frozenset(_OPTIONS))

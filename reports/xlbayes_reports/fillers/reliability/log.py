@@ -42,10 +42,12 @@ class Log:
         self._follow_units()
         self.inspections = None
         if self.are_lives and not self.repaired:
-            self.inspections = find_inspections(self.ages, self.failures, self.running)
+            self.inspections = find_inspections(self.ages, self.failures, self.running, request.ages)
+        elif request.ages:
+            raise InputError("--ages needs the ages of units that fail once: leave it out.")
         if self.inspections:
             self.exposures -= self.failures * (self.ages - self.inspections.mean_ages(self.ages))
-            self.remarks.append("Many failures share each age, so they are spread over the period before it.")
+            self.remarks.append("Many failures share each age, so they are spread over its period.")
 
     def _read(self, table: Table) -> None:
         columns, mark = self.columns, self._request.decimal_mark
@@ -77,6 +79,9 @@ class Log:
         self.are_lives = (events.are_statuses or bool(columns.running)) and measure.size is not None
         self.remarks += [events.remark] * bool(events.remark)
         derived = {self._time: times} | ({measure.value: events.failures} if measure.value else {})
+        if measure.size and self._request.ages in ("rounded", "completed"):
+            # A failure at 0 then came in the first period, and is not one without exposure.
+            derived[measure.size] = np.where(times == 0, np.finfo(np.float64).tiny, times)
         frame, total_rows = without_total_rows(frame.including(derived), labels, measure)
         self.totals = Totals(frame, labels, measure, total_rows)
         check_enough(self.totals, Needs(MOST_UNITS, 1))
