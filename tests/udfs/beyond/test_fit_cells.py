@@ -109,9 +109,18 @@ def test_two_failures_close_together_do_not_rule_out_a_mild_shape():
 def test_a_timed_test_tilts_a_lognormal_towards_a_small_spread():
     ages = np.exp(np.minimum(stats.norm.ppf((np.arange(200) + 0.5) / 200), stats.norm.ppf(0.04)))
     failed = np.arange(200) < 8
-    flat = np.sort(column(BAYES_FIT_DRAWS("LogNormal", ages, "Flat", failed, "mcmc", 1, 20_000), 1))
+    logs, (mean, sd) = np.log(ages), np.meshgrid(np.linspace(-3, 8, 300), np.geomspace(0.1, 6, 400))
+    fit = stats.norm.logpdf(logs[failed, None, None], mean, sd).sum(0) + 192 * stats.norm.logsf(
+        logs[-1], mean, sd
+    )
+    # The priors are around a rough SD of 0.5, and tilted by the share still running.
+    prior = (
+        stats.norm.logpdf(np.log(sd / 0.5), 0, 2.5)
+        + stats.norm.logpdf(mean, logs.mean(), 12.5)
+        - 0.96 * np.log(sd)
+    )
     median = BAYES_FIT("LogNormal", ages, None, failed)[2][7]
-    assert np.average(flat < median, weights=flat**-0.96) == pytest.approx(0.5, abs=0.05)
+    assert np.average(sd < median, weights=np.exp(fit + prior)) == pytest.approx(0.5, abs=0.02)
 
 
 @pytest.mark.parametrize("family", ["Weibull", "Gamma", "LogNormal"])
