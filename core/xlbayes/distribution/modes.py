@@ -84,7 +84,7 @@ def _width(column: Measure, size: int) -> Array:
 
 
 def _climb(profile: Profile, best: Array, equal: float, apart: Array) -> tuple[Array, Array]:
-    """The place and height of the peak around each row's `best` position; NaN if its top is too flat."""
+    """The place and height of the peak around each row's `best` position; NaN if too flat an integral."""
     column, positions, heights = profile
     stride = np.full((len(heights), 1), np.inf)
     for _ in range(40 if column.counts else 6):
@@ -117,7 +117,7 @@ def _climb(profile: Profile, best: Array, equal: float, apart: Array) -> tuple[A
     left, mode, right = points_at(
         column, np.hstack([peak - before, np.where(sound, vertex, peak), peak + after])
     ).x.T
-    return np.where(right - left > apart, np.nan, mode), height[:, 0]
+    return np.where((right - left > apart) & (column.nesting > 0), np.nan, mode), height[:, 0]
 
 
 def _toward_vertex(column: Measure, peak: Array, step: Array) -> Array:

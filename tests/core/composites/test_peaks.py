@@ -72,3 +72,8 @@ def test_the_densest_uplift_over_a_loss():
     assert xb.Uplift(xb.Normal(-8, 1), xb.PointMass(-10)).hdi() == pytest.approx(
         stats.norm(0.2, 0.1).interval(0.95)
     )
+
+
+@pytest.mark.parametrize("mean", [0, 0.3])
+def test_a_vague_prior_cut_to_a_short_range_keeps_its_mode(mean):
+    assert xb.truncate(xb.Normal(mean, 1000), 0, 1).mode() == pytest.approx(mean, abs=1e-7)
