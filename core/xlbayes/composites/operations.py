@@ -75,12 +75,14 @@ class Operation(Distribution, abstract=True):
         return not any(part.counts or part.atoms() for part in (self.a, self.b))
 
     def tail(self, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        over_a = self._over_a()
+
         def log_tail(known: Point, rows: Operation, z: Point) -> Array:
-            given = rows._tail_given_a if rows._over_a() else rows._tail_given_b
+            given = rows._tail_given_a if over_a else rows._tail_given_b
             return log_floored(given(known, z, upper, tie_up))
 
         def integrated(rows: Operation, z: Point) -> Array:
-            return unfloored(rows._log_average(rows._over_a(), log_tail, z))
+            return unfloored(rows._log_average(over_a, log_tail, z))
 
         quick = choose(np.isinf(point.x), (point.x < 0) == upper, np.nan)
         if self._is_continuous():

@@ -91,18 +91,17 @@ def _landmarks(arms: Arms, chosen: Array | None = None) -> tuple[Point, ...]:
     `chosen` arm's own still matter.
     """
     points: list[Point] = []
-    start = 0
+    start, few = 0, sum(arms.widths) <= FEW_ARMS
     for group, width in zip(arms.groups, arms.widths, strict=True):
         for point in take(group, (..., None)).landmarks():
             positions = group.axis.position(point) + np.zeros((arms.rows, width, 1))
-            if sum(arms.widths) > FEW_ARMS:
+            if not few:
                 positions = rounded(positions)
                 chances = arms.worse_than(group.axis.point(positions.reshape(arms.rows, -1)))
                 idle = ((chances == 0).sum(axis=1) > 1).reshape(positions.shape)
                 if chosen is not None:
                     idle[start + np.arange(width) == chosen[:, None]] = False
                 positions[idle] = np.nan
-            few = sum(arms.widths) <= FEW_ARMS
             blocks = positions.swapaxes(0, 1) if few else [positions.reshape(arms.rows, -1)]
             points += map(group.axis.point, blocks)
         start += width
