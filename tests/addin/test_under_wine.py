@@ -23,6 +23,8 @@ def wine(*arguments):
 def test_on_windows():
     if wine("--version").returncode == NOT_SET_UP:
         missing("Windows is not set up under Wine; see .ci/wine")
+    if not (CLONE / ".venv/bin/uv").exists():
+        missing("uv, with which .ci/wine installs, is not in .venv")
     for run in (wine("setup"), wine("-m", "pytest", "-p", "no:cacheprovider", "tests/addin/windows")):
         assert run.returncode == 0, run.stdout + run.stderr
     assert "skipped" not in run.stdout.splitlines()[-1]
