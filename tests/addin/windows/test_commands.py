@@ -45,9 +45,9 @@ def home(tmp_path, monkeypatch):
 
 def run(*command, expect=0):
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=300, check=False)
-    said = (done.stdout + done.stderr).decode("utf-8").strip()
-    assert done.returncode == expect, said
-    return said
+    said = done.stdout + done.stderr
+    assert done.returncode == expect, said.decode("utf-8", "replace")
+    return said.decode("utf-8").strip()
 
 
 def test_eval_takes_a_star_for_times(home):
