@@ -3,16 +3,14 @@
 import numpy as np
 
 from xlbayes.arrays import Array, shape_of, spread_out, take
-from xlbayes.decisions.arms import Arms
-from xlbayes.distribution import INFINITY, Distribution
+from xlbayes.decisions.arms import FEW_ARMS, Arms
+from xlbayes.distribution import INFINITY
 from xlbayes.numerics.landmarks import rounded
 from xlbayes.numerics.point import Point
 from xlbayes.numerics.quadrature import Integrand
 
 # Tails turn ragged as they underflow, which no quadrature can vouch for, so integrands get a smooth floor.
 _LOG_FLOOR = np.log(1e-290)
-# With more arms than this, it pays to share landmarks and panels.
-FEW_ARMS = 6
 
 
 def chances_by_quadrature(arms: Arms, rows: Array, columns: Array) -> Array:
@@ -27,43 +25,11 @@ def chances_by_quadrature(arms: Arms, rows: Array, columns: Array) -> Array:
         return np.logaddexp(beaten.sum(axis=1), _LOG_FLOOR).reshape(shape)
 
     chances = np.full(rows.size, np.nan)
-    if sum(arms.widths) > FEW_ARMS:
-        for row in np.unique(rows)[:, None]:
-            chances[rows == row] = _on_shared_panels(arms.pick(row), columns[rows == row], take(marks, row))
-    left = np.flatnonzero(np.isnan(chances))
-    for mine, members in arms.members(rows[left], columns[left]):
-        own = left[mine]
-        chances[own] = members.log_expectation(
-            log_all_beaten, rows[own], columns[own], landmarks=lambda row, _: take(marks, row.ravel())
+    for mine, members in arms.members(rows, columns):
+        chances[mine] = members.log_expectation(
+            log_all_beaten, rows[mine], columns[mine], landmarks=lambda row, _: take(marks, row.ravel())
         )
     return np.exp(chances)
-
-
-def _on_shared_panels(arms: Arms, columns: Array, marks: tuple[Point, ...]) -> Array:
-    """Log chances in one experiment, or NaN for a mixture whose parts must be integrated apart.
-
-    All arms start from the same panels and split them alike, so each panel's tails are computed only once.
-    """
-    known: dict[bytes, Array] = {}
-
-    def log_winning(point: Point, members: Distribution, column: Array) -> Array:
-        keys = [panel.tobytes() for panel in members.axis.position(point)]
-        if fresh := {key: place for place, key in enumerate(keys) if key not in known}:
-            places = point.mapped(lambda part: part[list(fresh.values())].reshape(1, -1))
-            beaten = np.log(np.maximum(arms.worse_than(places)[0], 5e-324))
-            others = (beaten.sum(axis=0) - beaten).reshape(len(beaten), len(fresh), -1)
-            known.update(zip(fresh, np.logaddexp(others, _LOG_FLOOR).swapaxes(0, 1), strict=True))
-        return members.log_density(point) + [
-            known[key][own] for key, own in zip(keys, column[:, 0], strict=True)
-        ]
-
-    chances = np.full(columns.size, np.nan)
-    for mine, members in arms.members(np.zeros_like(columns), columns):
-        if not members.atoms() and all(part.axis is members.axis for _, part in members.parts()):
-            known.clear()
-            integrand = Integrand(log_winning, lambda *_: marks, members.axis)
-            chances[mine] = integrand.log_integral(*map(Point, members.support()), members, columns[mine])
-    return chances
 
 
 def loss_by_quadrature(arms: Arms, chosen: Array) -> Array:
@@ -78,10 +44,7 @@ def loss_by_quadrature(arms: Arms, chosen: Array) -> Array:
 
     axis = min(group.axis for group in arms.groups)
     integrand = Integrand(log_regret, lambda row: take(marks, row[:, 0]), axis)
-    losses = np.exp(integrand.log_integral(Point(-INFINITY), Point(INFINITY), np.arange(arms.rows)))
-    # Floats are too far apart to show the overlap of two arms as narrow as Normal(1, 1e-20).
-    centres, widths = arms.each(lambda group: group.spread())
-    return np.where((widths < 1e-10 * abs(centres)).sum(axis=1) > 1, np.nan, losses)
+    return np.exp(integrand.log_integral(Point(-INFINITY), Point(INFINITY), np.arange(arms.rows)))
 
 
 def _landmarks(arms: Arms, chosen: Array | None = None) -> tuple[Point, ...]:

@@ -10,6 +10,9 @@ from xlbayes.distribution import Distribution
 from xlbayes.families import Beta
 from xlbayes.numerics.point import Point
 
+# With more arms than this, it pays to share landmarks and panels.
+FEW_ARMS = 6
+
 
 class Arms(NamedTuple):
     """A row for each experiment. Each group holds its arms of one kind, a column each."""

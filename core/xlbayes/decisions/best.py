@@ -1,7 +1,8 @@
 """Which of several quantities is best, and what choosing each is expected to cost.
 
-Four routes take the rows in turn, each leaving NaN where it cannot vouch for a result: a formula for two
-conjugate arms, one shared grid for named families, a mesh of densities, and adaptive quadrature for anything.
+Five routes take the rows in turn, each leaving NaN where it cannot vouch for a result: a formula for two
+conjugate arms, one shared grid for named families, a mesh of densities, a tree of panels, and adaptive
+quadrature for anything.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from xlbayes.arrays import Array, Shape, every, map_arrays, quiet, some, spread_
 from xlbayes.decisions.adaptive import chances_by_quadrature, loss_by_quadrature
 from xlbayes.decisions.arms import Arms
 from xlbayes.decisions.on_mesh import chances_on_mesh, loss_on_mesh
+from xlbayes.decisions.on_tree import chances_on_tree, loss_on_tree
 from xlbayes.decisions.pairs import Reversal, compare_pair
 from xlbayes.decisions.shared_grid import chances_on_grid, loss_on_grid
 from xlbayes.distribution import Distribution
@@ -116,9 +118,10 @@ def _in_rows(arms: Distribution, outer: Shape, width: int) -> Distribution:
 
 def _chances(arms: Arms) -> Array:
     chances = chances_on_grid(arms)
-    if some(failed := np.isnan(chances)):
-        rows = np.flatnonzero(failed.any(axis=1))
-        chances[rows] = np.where(failed[rows], chances_on_mesh(arms.pick(rows)), chances[rows])
+    for route in (chances_on_mesh, chances_on_tree):
+        if some(failed := np.isnan(chances)):
+            rows = np.flatnonzero(failed.any(axis=1))
+            chances[rows] = np.where(failed[rows], route(arms.pick(rows)), chances[rows])
     if some(np.isnan(chances)):
         chances[np.isnan(chances)] = chances_by_quadrature(arms, *np.nonzero(np.isnan(chances)))
         # A rival's pole can defeat one arm's integral, but a large chance is what the others leave.
@@ -141,7 +144,11 @@ def _losses(arms: Arms) -> Array:
     gaps = arms.gaps_to_best_mean()
     leaders = gaps.argmin(axis=1)
     least = loss_on_grid(arms, leaders)
-    for route in (loss_on_mesh, loss_by_quadrature):
-        if (rows := np.isnan(least).nonzero()[0]).size:
-            least[rows] = route(arms.pick(rows), leaders[rows])
+    if some(np.isnan(least)):
+        # Floats are too far apart to show the overlap of two arms as narrow as Normal(1, 1e-20).
+        centres, widths = arms.each(lambda group: group.spread())
+        is_visible = (widths < 1e-10 * abs(centres)).sum(axis=1) <= 1
+        for route in (loss_on_mesh, loss_on_tree, loss_by_quadrature):
+            if (rows := (np.isnan(least) & is_visible).nonzero()[0]).size:
+                least[rows] = route(arms.pick(rows), leaders[rows])
     return least[:, None] + gaps

@@ -3,8 +3,7 @@
 import numpy as np
 
 from xlbayes.arrays import Array, flatten, take
-from xlbayes.decisions.adaptive import FEW_ARMS
-from xlbayes.decisions.arms import Arms
+from xlbayes.decisions.arms import FEW_ARMS, Arms
 from xlbayes.numerics.landmarks import distinct, rounded, sorted_edges, thinned
 from xlbayes.numerics.mesh import TOLERANCE, Curve, Mesh, integrate
 from xlbayes.numerics.point import Axis
