@@ -58,7 +58,7 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Callable[[], object]
         "BAYES_RULE, of groups": partial(sheet.BAYES_RULE, sizes, shares),
         "BAYES_RANK, of groups": partial(sheet.BAYES_RANK, x[: trials.size], 1.0),
         "SHRUNK_SD, of groups": partial(sheet.SHRUNK_SD, sizes, shares),
-        "LOG_MEANS, of groups": partial(sheet.LOG_MEANS, sizes, shares, shares),
+        "AMOUNT_SUMMARY, of groups": partial(sheet.AMOUNT_SUMMARY, sizes, shares, shares),
         "HIERARCHICAL_SUMMARY, of groups": partial(sheet.HIERARCHICAL_SUMMARY, groups),
         "HIERARCHICAL_POSTERIOR, of at most 1,000 groups": partial(
             sheet.HIERARCHICAL_POSTERIOR, groups[:1000], "new"

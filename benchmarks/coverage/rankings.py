@@ -61,6 +61,42 @@ def amounts_that_are_mostly_zero(rng):
     return Export({"store": _names(item), "basket": amounts.round(2)}, {}, means[0])
 
 
+def _sales(rng, visits, chances, baskets):
+    """With the truth for each store."""
+    item = np.arange(len(visits)).repeat(visits)
+    amounts = baskets[item] * rng.lognormal(-0.5, 1, item.size) * (rng.random(item.size) < chances[item])
+    return item, amounts.round(2), chances * baskets
+
+
+def about_one_purchase_an_item(rng):
+    """Revenue from about one purchase an item"""
+    visits = rng.poisson(18, 40) + 2
+    item, amounts, means = _sales(rng, visits, rng.beta(4, 76, 40), rng.lognormal(3, 0.5, 40))
+    return Export({"store": _names(item), "basket": amounts}, {}, means[0])
+
+
+def the_lowest_item(rng):
+    """The item with the lowest raw figure, where nine amounts in ten are 0"""
+    visits = 5 * _sizes(rng)
+    item, amounts, means = _sales(rng, visits, rng.beta(3, 27, 40), rng.lognormal(3, 0.3, 40))
+    lowest = np.lexsort([-visits, np.bincount(item, amounts) / visits])[0]
+    return Export({"store": _names((item - lowest) % 40), "basket": amounts}, {}, means[lowest])
+
+
+def dear_items_sell_less(rng):
+    """Revenue, where the dearer items sell less often"""
+    prices = rng.lognormal(3, 0.6, 40)
+    chances = np.minimum(rng.lognormal(0.7, 0.3, 40) / prices, 1)
+    item, amounts, means = _sales(rng, 5 * _sizes(rng), chances, prices)
+    return Export({"store": _names(item), "basket": amounts}, {}, means[0])
+
+
+def three_items_with_few_purchases(rng):
+    """Revenue of three items, with about four purchases each"""
+    item, amounts, means = _sales(rng, [80] * 3, rng.beta(5, 95, 3), rng.lognormal(3, 0.5, 3))
+    return Export({"store": _names(item), "basket": amounts}, {}, means[0])
+
+
 def ids_that_differ_in_case(rng):
     """Yes or no, for IDs that differ only in case"""
     chances, item = rng.beta(2, 5, 6), np.arange(6).repeat(150)
@@ -86,11 +122,8 @@ def _interval(request):
 
 _DRAWS = (
     *(stars_in_rows, a_count_for_each_star, one_item_is_wild, amounts_with_a_long_tail),
-    *(
-        amounts_with_a_very_long_tail,
-        amounts_that_are_mostly_zero,
-        ids_that_differ_in_case,
-        daily_totals_that_swing,
-    ),
+    *(amounts_with_a_very_long_tail, amounts_that_are_mostly_zero, about_one_purchase_an_item),
+    *(the_lowest_item, dear_items_sell_less, three_items_with_few_purchases),
+    *(ids_that_differ_in_case, daily_totals_that_swing),
 )
 SHAPES = Shapes(_DRAWS, _interval)

@@ -155,6 +155,14 @@ def test_the_leader_among_skewed_amounts_gets_the_width_of_its_own_size(report):
     assert not report("store,basket", [*rows, ("S5", -1)])["is_skewed"]
 
 
+def test_an_item_that_never_sold_is_bounded_as_its_share_of_buyers_is(report):
+    rows = [(f"S{at}", 20.5 * (visit < 10 * at)) for at in range(8) for visit in range(200)]
+    amounts = {each["name"]: each for each in report("store,basket", rows)["groups"]}
+    shares = report("store,bought", [(name, int(each > 0)) for name, each in rows])["groups"]
+    for share in shares:
+        assert amounts[share["name"]]["high"] == pytest.approx(20.5 * share["high"], rel=0.01)
+
+
 def test_ids_that_differ_in_case_are_different_items(report):
     rows = [
         (name, int(at % 10 < wins))

@@ -27,35 +27,63 @@ def test_a_wild_sd_is_its_own_and_leaves_the_others():
     assert others == pytest.approx([2] * 21, rel=0.02)
 
 
-def test_log_means_of_a_long_tail_are_unbiased_and_share_one_error():
-    amounts = np.random.default_rng(2).lognormal(0, 0.8, (2000, 10))
-    figures = (amounts.mean(axis=1).tolist(), amounts.std(axis=1, ddof=1).tolist())
-    logs, errors = np.transpose(x.LOG_MEANS([10] * 2000, *figures))
-    truth = stats.lognorm(0.8)
-    assert logs.mean() == pytest.approx(np.log(truth.mean()), abs=0.015)
-    assert np.quantile(errors, [0.01, 0.99]) == pytest.approx(truth.std() / truth.mean() / 10**0.5, rel=0.1)
+def amounts(*arguments):
+    heading, *rows = x.AMOUNT_SUMMARY(*arguments)
+    return dict(zip(heading, np.transpose(rows[:-1]), strict=True))
 
 
-def test_log_means_take_a_blank_a_zero_and_a_slip():
-    blank, zero, slip, *others = x.LOG_MEANS(
-        [None] + [100] * 9, [None, 0, 1e7] + [20] * 7, [None, 0, 1e8] + [20] * 7
+def summarised(rows):
+    figures = (
+        np.full(len(rows), rows.shape[1]),
+        rows.mean(axis=1),
+        rows.std(axis=1, ddof=1),
+        (rows > 0).sum(axis=1),
     )
-    assert blank == ["", ""]
-    assert zero[0] + 2 * zero[1] < np.log(20)
-    # The slip is some evidence of a long tail for all, but its own error of 1 is not given to the others.
-    assert slip[1] > 0.9 and all(0.1 <= error < slip[1] / 3 for _, error in others)
-    assert "a mean" in x.LOG_MEANS([9, 9], [-1, 2], [3, 3]).message
+    return [each.astype(float).tolist() for each in figures]
 
 
-def test_a_mean_that_rests_on_one_small_amount_is_not_taken_for_precise():
-    lone, *others = x.LOG_MEANS([25] * 9, [0.1] + [20] * 8, [0.5] + [20] * 8)
-    assert lone[1] == pytest.approx(1)  # as for one event
-    assert all(error < 0.4 for _, error in others)
+@pytest.mark.parametrize("are_counted", [True, False])
+@pytest.mark.parametrize(("visits", "slope"), [(20, 0), (100, 1), (100, -1)])
+def test_amounts_that_are_mostly_zero_are_covered_down_to_the_lowest(visits, slope, are_counted):
+    rng = np.random.default_rng(2)
+    merit = rng.normal(0, 0.5, (1500, 1))
+    chances, baskets = 0.05 * np.exp(merit), rng.lognormal(3 + slope * merit, 0.3)
+    rows = (rng.random((1500, visits)) < chances) * baskets * rng.lognormal(-0.5, 1, (1500, visits))
+    found, truth = amounts(*summarised(rows)[: 3 + are_counted]), np.ravel(chances * baskets)
+    is_covered = (found["low"] <= truth) & (truth <= found["high"])
+    assert is_covered.mean() > 0.92
+    assert is_covered[np.argsort(found["mean"])[:300]].mean() > 0.9
+    if are_counted:
+        assert is_covered.mean() < 0.98
+        assert found["mean"].mean() == pytest.approx(truth.mean(), rel=0.1)
 
 
-def test_two_purchases_say_little_of_how_groups_differ():
-    figures = x.LOG_MEANS([10] * 8, [0] * 6 + [1.25, 3.05], [0] * 6 + [1.25 * 10**0.5, 3.05 * 10**0.5])
-    assert min(error for _, error in figures) > 2
+def test_ample_amounts_get_the_delta_methods_interval():
+    rng = np.random.default_rng(3)
+    rows = (rng.random((8, 20000)) < 0.2) * rng.lognormal(np.arange(8)[:, None] / 3, 0.7, (8, 20000))
+    found = amounts(*summarised(rows))
+    error = np.sqrt((stats.lognorm(0.7).moment(2) / stats.lognorm(0.7).mean() ** 2 / 0.2 - 1) / 20000)
+    assert found["mean"] == pytest.approx(rows.mean(axis=1), rel=3 * error)
+    assert np.log(found["high"] / found["low"]) == pytest.approx(3.92 * error, rel=0.3)
+    assert found["evidence"].sum() > 100
+
+
+def test_groups_that_are_alike_give_no_evidence_that_they_differ():
+    rng = np.random.default_rng(4)
+    rows = (rng.random((40, 200)) < 0.1) * rng.lognormal(0, 1.2, (40, 200))
+    assert amounts(*summarised(rows))["evidence"].sum() < np.log(10)
+
+
+def test_amounts_take_a_blank_a_zero_and_a_slip():
+    _, blank, zero, _, *others, _ = x.AMOUNT_SUMMARY(
+        [None] + [100] * 9, [None, 0, 1e7] + [20] * 7, [None, 0, 1e8] + [20] * 7, [None, 0] + [100] * 8
+    )
+    assert blank == [""] * 5
+    assert zero[0] < 5
+    assert all(10 < low < 20 < high < 40 for _, low, high, *_ in others)
+    assert "a mean" in x.AMOUNT_SUMMARY([9, 9], [-1, 2], [3, 3]).message
+    assert "nonzero" in x.AMOUNT_SUMMARY([9, 9], [1, 2], [3, 3], [10, 2]).message
+    assert "two groups" in x.AMOUNT_SUMMARY([9], [1], [3]).message
 
 
 def test_blanks_and_refusals():

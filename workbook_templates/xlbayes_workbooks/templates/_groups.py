@@ -143,12 +143,15 @@ def check_entries(book: Book, noun: str, data_call: str) -> None:
     )
 
 
-def pooling(sheet: Sheet, rows: int, column: int) -> None:
-    """HIERARCHICAL_SUMMARY of `data` where `can_pool`. Names pooled_means and on, and new_mean and on."""
+POOLED = 'IF(can_pool,HIERARCHICAL_SUMMARY(data,,level),"")'
+
+
+def pooling(sheet: Sheet, rows: int, column: int, formula: str = POOLED) -> None:
+    """Names pooled_means and on, and new_mean and on."""
     parts, top = ("mean", "sd", "low", "high"), sheet.row
     columns = [Column(None, "Pooled", shown=style.GENERAL), *(Column(None, "") for _ in parts)]
     sheet.row -= 1  # the result brings its own headings, and its rows are to lie beside those of the data
-    sheet.table(rows + 2, Array('IF(can_pool,HIERARCHICAL_SUMMARY(data,,level),"")', columns), column=column)
+    sheet.table(rows + 2, Array(formula, columns), column=column)
     last = top + rows + 1
     for at, part in enumerate(parts, column + 1):
         sheet.book.name(f"pooled_{part}s", sheet.place(top + 1, at, rows))

@@ -10,6 +10,7 @@ from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, table_for, with_source
 from xlbayes_reports.reducing import Totals
+from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
 from xlbayes_workbooks.errors import InputError
@@ -38,6 +39,8 @@ def _fill(request: Request) -> Filled:
         remark = f"The outcome is read as ratings from {low:g} to {high:g}."
         # Rounding can leave a mean a hair outside the scale.
         tallies = [replace(each, value=min(max(each.value, low), high)) for each in tallies]
+    has_negatives = outcome == "averages" and "negative" in totals.first
+    are_amounts = outcome == "averages" and not (scale or has_negatives)
     items = ranking.Items(
         tallies,
         outcome,
@@ -46,11 +49,20 @@ def _fill(request: Request) -> Filled:
         noun(roles.group, "item"),
         scale,
         for_users * (times or 1) if for_users > 1 else times,
-        has_negatives=outcome == "averages" and "negative" in totals.first,
+        has_negatives,
+        _nonzero(totals) if are_amounts and totals.sizes is None else (),
     )
     return with_source(
         ranking.build(items), totals, roles, [remark], doubts_of_direction(roles.value, request)
     )
+
+
+def _nonzero(totals: Totals) -> list[float]:
+    """How many of each group's rows have an amount above 0."""
+    counts = totals.rows
+    if "zero" in totals.first:
+        counts = sums_by(totals.frame[totals.labels], len(counts), totals.values != 0)
+    return [*counts[totals.rows > 0].tolist()]
 
 
 def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:

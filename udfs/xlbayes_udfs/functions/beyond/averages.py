@@ -1,16 +1,19 @@
-"""Making groups' averages ready to pool."""
+"""Groups' averages: on a scale, with SDs from few observations, or with a long tail."""
 
 import numpy as np
 
 from xlbayes import validate
 from xlbayes.arrays import Array, Numbers
 from xlbayes.errors import Unreadable
-from xlbayes.hierarchical.variances import log_means, shrunk_variances
+from xlbayes.hierarchical.amounts import Amounts, pool_amounts
+from xlbayes.hierarchical.variances import shrunk_variances
 from xlbayes.likelihood import Data
 from xlbayes.models.share import ShareData
 from xlbayes_udfs.boundary.lists import numbers_in
 from xlbayes_udfs.cells import Grid, flat, placed_like
 from xlbayes_udfs.registry import Section, worksheet
+
+_AMOUNT_COLUMNS = ("mean", "low", "high", "evidence", "deviance")
 
 
 @worksheet(Section.DATA, "=SHARE_DATA((4.5-1)/(5-1), 20)", "ShareData(hits=17.5, misses=2.5)")
@@ -43,25 +46,39 @@ def SHRUNK_SD(sizes: Grid, sds: Grid) -> Grid:
     )
 
 
-@worksheet(Section.BEYOND, "=INDEX(LOG_MEANS({100;100}, {20;40}, {10;20}), 1, 2)", 0.05)
-def LOG_MEANS(sizes: Grid, means: Grid, sds: Grid, dispersion: float = 1) -> Grid:
-    """The log of each group's mean and its standard error, for pooling amounts that have a long tail.
+@worksheet(
+    Section.BEYOND, "=ROUND(INDEX(AMOUNT_SUMMARY({9000;9000}, {2;4}, {8;12}, {600;1200}), 3, 1), 1)", 4.0
+)
+def AMOUNT_SUMMARY(
+    sizes: Grid,
+    means: Grid,
+    sds: Grid,
+    nonzero: Grid | None = None,
+    level: float = 0.95,
+    dispersion: float = 1,
+) -> Grid:
+    """Estimates many groups' average amounts together, where those have a long tail or are often 0.
 
-    Revenue and waiting times vary more where they are larger, and pooled as they stand, the leaders get too
-    narrow an interval. Give the two columns to ESTIMATE_DATA, and take EXP of what is pooled.
+    It is HIERARCHICAL_SUMMARY for revenue or waiting times. How often an amount is above 0, and how large it
+    then is, are each pooled. The result has a heading row (mean, low, high, evidence, deviance), a row
+    for each size, and a last row for a new group. The evidence adds up to about the log Bayes factor that the
+    groups differ. A deviance above 10 or so marks a group that may be shrunk too much.
 
-    sizes: the number of observations in each group; a blank or 0 gives a blank row
+    sizes: the number of observations in each group, zeros included; a blank or 0 gives a blank row
     means: beside each, its mean, of 0 or more
     sds: beside each, its SD as STDEV.S gives it; a blank gets the others' ratio of SD to mean
+    nonzero: beside each, how many of its amounts are above 0; without them, intervals are wider
+    level: the probability inside the central interval; 0.95 by default
     dispersion: how many times the variance of independent observations a mean has; 1 by default
     """
     numbers, variances, freedoms = _spreads(sizes, sds)
     used = np.flatnonzero(numbers)
-    centres = validate.non_negative("a mean", _column(means, "means", sizes)[used])
-    worth = numbers[used] / validate.positive("dispersion", dispersion)
-    rows = np.column_stack(log_means(worth, centres, variances[used], freedoms[used])).tolist()
-    figures = dict(zip(used.tolist(), rows, strict=True))
-    return [figures.get(at, ["", ""]) for at in range(len(numbers))]
+    counts = np.full(len(numbers), np.nan) if nonzero is None else _column(nonzero, "nonzero", sizes)
+    groups = numbers, _column(means, "means", sizes), np.where(freedoms > 0, variances, np.nan), counts
+    found = pool_amounts(Amounts(*(each[used] for each in groups)), level, dispersion)
+    *rows, new_group = np.column_stack([getattr(found, name) for name in _AMOUNT_COLUMNS]).tolist()
+    figures, blank = dict(zip(used.tolist(), rows, strict=True)), [""] * len(new_group)
+    return [[*_AMOUNT_COLUMNS], *(figures.get(at, blank) for at in range(len(numbers))), new_group]
 
 
 def _spreads(sizes: Grid, sds: Grid) -> tuple[Array, Array, Array]:

@@ -38,7 +38,7 @@ def build(items: Items | None = None) -> Book:
     )
     summary.write(sheet, items, rows)
     workings.ranking(book, items.tallies, rows)
-    workings.items(book, items.tallies, rows)
+    workings.items(book, items.tallies, items.nonzero, rows)
     book.method("Partial pooling: a hierarchical model.", workings.METHOD)
     workings.model(book, items, rows)
     return book

@@ -24,6 +24,7 @@ class Items:
     scale: tuple[float, float] | None = None  # the ends that no average can pass, as 1 and 5 for stars
     dispersion: float | None = None  # the variance of counts over that of chance, where rows could show it
     has_negatives: bool = False  # among the observations
+    nonzero: Sequence[float] = ()  # how many of each item's observations are above 0
 
 
 def write(sheet: Sheet, items: Items, rows: int) -> None:

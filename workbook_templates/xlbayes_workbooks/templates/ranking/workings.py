@@ -10,6 +10,7 @@ from xlbayes_workbooks.templates.ranking.summary import Items
 
 # Below this, a log-normal amount is so nearly normal that the two ways of pooling agree.
 _SKEWED_ABOVE = 0.25
+_POOLED_AT = 7  # the column of Model at which either way's results start
 METHOD = {
     "Why raw figures mislead": (
         "The best and the worst raw figures nearly always belong to the items with the least data, where "
@@ -38,7 +39,9 @@ METHOD = {
     ),
     "Amounts with a long tail": (
         "Revenue and the like vary more where they are larger. So averages that cannot be negative, and "
-        "whose SDs are a large share of them, are pooled as logs: items then differ by a factor."
+        "whose SDs are a large share of them, are pooled as logs: items then differ by a factor. Where "
+        "many amounts are 0, say on Items how many are not: how often an item sells, and for how much, are "
+        "then pooled apart, which narrows the intervals."
     ),
     "Stars": (
         "Given the ends of a scale, an average is pooled as a share of that scale, worth as many yes/no "
@@ -76,12 +79,12 @@ def ranking(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     _groups.show_as_percent(sheet, [column.name or "" for column in figures])
 
 
-def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
+def items(book: Book, tallies: Sequence[Tally], nonzero: Sequence[float], rows: int) -> None:
     sheet = book.sheet(
         "Items",
         "The items",
         "A row each, in any order.",
-        _groups.widened((36, *[13] * 7), (each.name for each in tallies)),
+        _groups.widened((36, *[13] * 7, 16), (each.name for each in tallies)),
     )
     sheet.prints_whole = rows == len(tallies)
     sheet.status()
@@ -92,7 +95,6 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
     figures = zip(
         ("mean", "low", "high"),
         ("Estimate", low, high),
-        ("pooled_means+pooled_sds^2/2", "pooled_lows", "pooled_highs"),
         (f"POSTERIOR_MEAN({alone})", *ends),
         strict=True,
     )
@@ -105,11 +107,12 @@ def items(book: Book, tallies: Sequence[Tally], rows: int) -> None:
             Array.of(
                 f"{part}s",
                 heading,
-                f'IF(LEN(data)=0,"",IF(is_skewed,EXP({log}),'
+                f'IF(LEN(data)=0,"",IF(is_skewed,amount_{part}s,'
                 f"scale_origin+scale_span*IF(can_pool,pooled_{part}s,{unpooled})))",
             )
-            for part, heading, log, unpooled in figures
+            for part, heading, unpooled in figures
         ),
+        Entry("nonzero", "Amounts above 0\n(optional)", nonzero, style.WHOLE, rules.NOT_NEGATIVE),
         heading_lines=2,
     )
     book.join("item_table", "names", "highs")
@@ -135,17 +138,20 @@ def model(book: Book, items: Items, rows: int) -> None:
         rules.optional(rules.NOT_NEGATIVE),
         note="Empty it for amounts that can be negative.",
     )
-    may_be_skewed = 'outcome="averages",NOT(is_bounded),ISNUMBER(skewed_above),NOT(ISNUMBER(sd)),can_pool'
+    may_be_skewed = 'outcome="averages",NOT(is_bounded),ISNUMBER(skewed_above),NOT(ISNUMBER(sd)),items>=2'
     is_skewed = (
         f"IF(AND({may_be_skewed},MIN(totals)>=0),IFERROR(MEDIAN(relative_sds)>skewed_above,FALSE),FALSE)"
     )
     is_inside = "SUMPRODUCT((sizes>0)*(totals>scale_low)*(totals<scale_high))>0"
     can_pool = by_outcome(
-        "SUMPRODUCT((totals>0)*(totals<sizes))>0", "SUM(totals)>0", f"IF(is_bounded,{is_inside},items>=5)"
+        "SUMPRODUCT((totals>0)*(totals<sizes))>0",
+        "SUM(totals)>0",
+        f"IF(is_bounded,{is_inside},OR(is_skewed,items>=5))",
     )
     above, below = 'COUNTIF(highs,">="&INDEX(ranked_lows,1))', 'COUNTIF(lows,"<="&INDEX(ranked_highs,1))'
     overlapping = f'IF(best="highest",{above},{below})-1'
-    evidence = "IF(can_pool,BAYES_FACTOR_GROUPS(pooled_population,data,TRUE),0)"
+    evidence = "IF(can_pool,BAYES_FACTOR_GROUPS(population,data,TRUE),0)"
+    evidence = f"IF(is_skewed,SUM(amount_evidences),{evidence})"
     for label, name, formula, shown in (
         (
             "Averages lie on a scale",
@@ -175,15 +181,18 @@ def model(book: Book, items: Items, rows: int) -> None:
     family = f'IF(is_bounded,"Beta",{_groups.FAMILY})'
     population = f'IF(outcome="counts",{_groups.NEW_RATE},PRIOR_FROM_MOMENTS({family},new_mean,new_sd))'
     label = Formula('"The population: a prior for a new item"&IF(is_bounded,", from 0 to 1","")')
-    ends = "EXP(new_low),EXP(new_high),(1-level)/2,(1+level)/2"
-    of_amounts = f'PRIOR_FROM_QUANTILES("LogNormal",{ends})'
-    sheet.output("population", label, f"IF(is_skewed,{of_amounts},pooled_population)", None)
-    sheet.output("pooled_population", "The same, as it is pooled", f'IF(can_pool,{population},"")', None)
+    of_amounts = 'PRIOR_FROM_QUANTILES("LogNormal",new_amount_low,new_amount_high,(1-level)/2,(1+level)/2)'
+    sheet.output("population", label, f'IF(is_skewed,{of_amounts},IF(can_pool,{population},""))', None)
     sheet.heading("Each item")
     top = sheet.row = sheet.row + 1
     sheet.table(rows, *_each_item())
     sheet.row = top
-    _groups.pooling(sheet, rows, 9)
+    amounts = "AMOUNT_SUMMARY(sizes,totals,given_sds,nonzero,level,dispersion)"
+    _groups.pooling(sheet, rows, _POOLED_AT, f"IF(is_skewed,{amounts},{_groups.POOLED})")
+    for at, part in enumerate(("mean", "low", "high", "evidence", "deviance"), _POOLED_AT):
+        book.name(f"amount_{part}s", sheet.place(top + 1, at, rows))
+        if part in ("low", "high"):
+            book.name(f"new_amount_{part}", sheet.place(top + rows + 1, at))
     _checks(book)
     _assumptions(book, items)
 
@@ -196,10 +205,7 @@ def _each_item() -> list[Array]:
     most = f"SQRT(ABS((totals-scale_low)*(scale_high-totals))+given_sds^2/{size})"
     relative = f'IF(outcome="averages",IFERROR(given_sds/IF(is_bounded,{most},totals),""),"")'
     unbounded = 'IF(ISNUMBER(sd),given_sds,IF(is_skewed,"",SHRUNK_SD(sizes,given_sds)))'
-    estimates = (
-        "IF(is_skewed,ESTIMATE_DATA(mean_logs,log_errors),"
-        f"ESTIMATE_DATA(totals,spreads*SQRT(dispersion/{size})))"
-    )
+    estimates = f'IF(is_skewed,"amounts",ESTIMATE_DATA(totals,spreads*SQRT(dispersion/{size})))'
     spreads = f"IF(is_bounded,SHRUNK_SD(sizes,relative_sds),{unbounded})"
     share = "ROUND((totals-scale_origin)/scale_span,14)"
     data = by_outcome(
@@ -208,7 +214,7 @@ def _each_item() -> list[Array]:
         f"IF(is_bounded,SHARE_DATA({share},sizes/dispersion/IF(spreads<1,spreads,1)^2),{estimates})",
     )
     at = 'IF(LEN(data)=0,"",{})'.format
-    seen = at("IF(is_skewed,mean_logs,ROUND((observed-scale_origin)/scale_span,14))")
+    seen = at("ROUND((observed-scale_origin)/scale_span,14)")
     estimate = at("pooled_means")
     deviance = f"2*(LOG_LIKELIHOOD(data,{seen})-LOG_LIKELIHOOD(data,{estimate}))"
     return [
@@ -216,11 +222,7 @@ def _each_item() -> list[Array]:
         Array.of("given_sds", "SD given", given),
         Array.of("relative_sds", "Relative SD", relative),
         Array.of("spreads", "SD in use", f'IF(outcome="averages",{spreads},"")'),
-        Array(
-            'IF(is_skewed,LOG_MEANS(sizes,totals,given_sds,dispersion),"")',
-            [Column("mean_logs", "Log of mean"), Column("log_errors", "Its error")],
-        ),
-        Array.of("deviances", "Deviance", f"IF(can_pool,{at(deviance)},0)"),
+        Array.of("deviances", "Deviance", f"IF(is_skewed,amount_deviances,IF(can_pool,{at(deviance)},0))"),
     ]
 
 
@@ -258,6 +260,12 @@ def _checks(book: Book) -> None:
         "IF(is_bounded,AND(scale_span>0,SUMPRODUCT((sizes>0)*((totals<scale_low)+(totals>scale_high)))=0),"
         'OR(outcome<>"averages",COUNT(scale_low,scale_high)=0))',
         "Give both ends of the scale on Summary, with every average between them, or neither.",
+    )
+    is_wrong = "ISNUMBER(nonzero)*((nonzero>sizes)+((nonzero>0)<>(totals>0)))"
+    book.check(
+        "The counts of amounts above 0 fit",
+        f"IF(is_skewed,SUMPRODUCT({is_wrong})=0,TRUE)",
+        "On Items, a count of amounts above 0 is at most the sample size, and 0 only where the mean is.",
     )
     why = by_outcome(
         'BAYES_WHY_ERROR("BINOMIAL_DATA",INDEX(totals,@),INDEX(sizes,@))',
