@@ -163,11 +163,11 @@ def pooling(sheet: Sheet, rows: int, column: int, formula: str = POOLED) -> None
 NEW_RATE = 'PRIOR_FROM_QUANTILES("Gamma",MAX(new_low,new_high/1E12),new_high,(1-level)/2,(1+level)/2)'
 
 
-def discounted_counts(events: str, exposure: str) -> str:
-    """A data value with the same rate, and the information that is left after the input `dispersion`."""
-    fewer = f"IF({events}<dispersion,SIGN({events}),ROUND({events}/dispersion,0))"
-    share = f"IF({events}=0,1/dispersion,{fewer}/{events})"
-    return f"IF(dispersion=1,POISSON_DATA({events},{exposure}),POISSON_DATA({fewer},{exposure}*{share}))"
+def discounted_counts(events: str, exposure: str, by: str = "dispersion") -> str:
+    """A data value with the same rate, and the information that is left after dividing `by` a cell."""
+    fewer = f"IF({events}<{by},SIGN({events}),ROUND({events}/{by},0))"
+    share = f"IF({events}=0,1/{by},{fewer}/{events})"
+    return f"IF({by}=1,POISSON_DATA({events},{exposure}),POISSON_DATA({fewer},{exposure}*{share}))"
 
 
 def dispersion_input(sheet: Sheet, found: float | None) -> None:
