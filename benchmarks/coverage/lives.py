@@ -59,16 +59,42 @@ def a_weak_batch(rng):
     return Export({"hours": np.ceil(100 * ages) / 100}, {}, weak.median())
 
 
+def _inspected(rng, shape, units, looks):
+    """A test of parts with a scale of 1,000 hours, whose failures are only found at the `looks`."""
+    life, looks = stats.weibull_min(shape, scale=1000), np.array(looks)
+    ages = life.rvs(units, random_state=rng)
+    found = looks[np.searchsorted(looks[:-1], ages)]
+    return Export({"hours": found, "status": np.where(ages <= found, "F", "S")}, {}, life.ppf(0.1))
+
+
 def found_at_inspections(rng):
     """Parts that wear out, inspected every 250 hours"""
-    life = stats.weibull_min(2, scale=1000)
-    ages = 250 * np.ceil(life.rvs(200, random_state=rng) / 250)
-    columns = {"hours": np.minimum(ages, 1500), "status": np.where(ages <= 1500, "F", "S")}
-    return Export(columns, {}, life.ppf(0.1))
+    return _inspected(rng, 2, 200, range(250, 1501, 250))
+
+
+def a_late_first_inspection(rng):
+    """Parts that wear out, of which 43% have failed by the first inspection"""
+    return _inspected(rng, 2, 200, range(750, 1501, 250))
+
+
+def early_failures_at_inspections(rng):
+    """Parts that fail young, of which 46% have failed by the first inspection"""
+    return _inspected(rng, 0.7, 300, range(500, 2001, 500))
+
+
+def a_small_inspected_test(rng):
+    """Thirty parts with a constant rate, inspected three times"""
+    return _inspected(rng, 1, 30, [300, 800, 1500])
+
+
+def one_inspection(rng):
+    """A constant rate, and one inspection, by which 63% have failed"""
+    return _inspected(rng, 1, 100, [1000])
 
 
 _DRAWS = (
     *(status_f_and_s, status_f_alone, status_two_and_one, a_censored_column, a_quantity_column),
-    *(parts_that_wear_out, a_weak_batch, found_at_inspections),
+    *(parts_that_wear_out, a_weak_batch, found_at_inspections, a_late_first_inspection),
+    *(early_failures_at_inspections, a_small_inspected_test, one_inspection),
 )
 SHAPES = Shapes(_DRAWS, from_workbook("reliability", "b10_life_low", "b10_life_high"))

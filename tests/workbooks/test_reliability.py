@@ -243,3 +243,18 @@ def test_axes_carry_the_users_words():
 def test_a_slip_among_the_lives_is_named(monkeypatch, cells, advice):
     monkeypatch.setattr(lifetimes, "_CAPACITY", 25)
     assert advice in run(lifetimes.build(), **cells)["status"]
+
+
+def test_the_template_takes_failures_found_at_inspections(monkeypatch):
+    monkeypatch.setattr(lifetimes, "_CAPACITY", 25)
+    life, looks = stats.weibull_min(2.5, scale=1000), [0, 800, 1100, 1400]
+    *found, left = np.diff(np.round(3000 * life.cdf([*looks, np.inf]))).tolist()
+    cells = {
+        "life_ages": looks[1:],
+        "life_failed": found,
+        "life_running": [0, 0, left],
+        "life_since": looks[:-1],
+    }
+    named = run(lifetimes.build(), **cells)
+    assert named["b10_life"] == pytest.approx(life.ppf(0.1), rel=0.01)
+    assert named["exposure"] == pytest.approx(3000 * life.expect(lambda age: min(age, 1400)), rel=0.002)

@@ -1,32 +1,37 @@
 import numpy as np
-from numpy.polynomial import Chebyshev, chebyshev
+from numpy.polynomial import chebyshev
 from scipy import special
 
 from xlbayes.arrays import Array, Numbers, floats, quiet
 from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange
 from xlbayes.families import BetaBinomial, Binomial, NegativeBinomial
+from xlbayes.lifetimes.likelihood import NEGLIGIBLE, LifeLikelihood, running_shares
 from xlbayes.lifetimes.record import Lives
 from xlbayes.numerics.condense import condensed
 from xlbayes.numerics.roots import solve
 
 _NODES = 192
-_NEGLIGIBLE = 25.0  # how far the log density falls before the shape's range ends
 _LOG_SHAPES = (-30.0, 20.0)
+_STEEP = 5.0  # a shape that few real parts exceed
 _MOST_BANDS = 8
 _FAILURES_IN_A_BAND = 5  # Cochran's rule for a chi-squared test
 _LARGEST_LOG = 700.0
 
 
 class WeibullLife:
-    """The posterior of a Weibull life, by one integral over its shape and with no sampling.
+    """The posterior of a Weibull life, by integration over its shape and scale, with no sampling.
 
         expected failures of one unit by age t:   H(t) = (t / scale)^shape,   and survival exp(-H(t))
 
     For repaired units that is the power-law (Crow-AMSAA) process. The prior is flat in the logs of the shape
     and the scale, under which intervals are also exact confidence intervals for a record that ends at a
     failure (Lawless, 1978). For one that ends at a set time it is multiplied by shape^(the share still
-    running), which gives the exact limits where nearly all are (Crow's). Given the shape, H is a Gamma.
+    running), which gives the exact limits where nearly all are (Crow's).
+
+    Inspections cannot tell a steep curve from a steeper one, nor first inspections a flat one from a flatter,
+    and under that prior there might be no posterior. So it moves, as far as the intervals are wide and start
+    from 0, towards an exponential with a mean of 5. Timed failures leave it as it is.
 
     >>> fit = WeibullLife(Lives([10, 20, 40], failed=[1, 1, 0], running=[0, 0, 1], repaired=True))
     >>> print(fit.shape_quantiles(np.array([0.5])).round(3))  # the median of Gamma(2, log 4 + log 2)
@@ -36,31 +41,31 @@ class WeibullLife:
     @quiet
     def __init__(self, lives: Lives) -> None:
         self.lives, self._failures = lives, lives.failures
-        self._log_ages = np.log(lives.ages / lives.oldest)
-        if self._failures < 2 or not lives.failed[:-1].any():
+        starts, ends, counts = lives.found
+        if self._failures < 2 or not (lives.failed[:-1].any() or starts.any()):
             raise OutOfRange(
-                "A Weibull shape needs at least 2 failures, and one of them before the oldest age; "
-                'use the model "observed", or assume a constant rate.'
+                "A Weibull shape needs at least 2 failures, and one of them before the oldest age or between "
+                'two inspections; use the model "observed", or assume a constant rate.'
             )
-        timed_share = 0 if lives.failed[-1] else lives.running.sum() / lives.leaving.sum()
-        self._shape_power = self._failures - 1 + timed_share
-        low, high = self._range_of_log_shape()
+        self._likelihood = LifeLikelihood(lives)
+        running_share = 0 if lives.timed[-1] else lives.running.sum() / lives.leaving.sum()
+        first_share = counts[starts == 0].sum() / self._failures
+        self._prior_power = first_share + (1 - first_share) * (running_share - 1)
+        self._prior_rate = counts @ (1 - starts / ends) / self._failures / _STEEP
+        low, high = self._range = self._range_of_log_shape()
         unit_nodes = chebyshev.chebpts1(_NODES)
         log_shapes = (low + high) / 2 + (high - low) / 2 * unit_nodes
         self._shapes = np.exp(log_shapes)
-        self._log_totals = self._log_total(self._shapes)
-        log_density = self._log_density(log_shapes, self._log_totals)
-        density = np.exp(log_density - log_density.max())
-        weights = density * np.sqrt(1 - unit_nodes**2)  # Gauss-Chebyshev, since the ends are negligible
-        self._weights = weights / weights.sum()
-        series = density @ chebyshev.chebvander(unit_nodes, _NODES - 1)
-        series[0] /= 2
-        integral = Chebyshev(series, (low, high)).integ(lbnd=low)
-        self._shape_cdf = integral / integral(high)
+        self._levels = self._likelihood.given(self._shapes)
+        self._log_totals = self._levels.log_totals
+        log_density = self._log_prior(log_shapes) + self._levels.log_masses()
+        self._density = np.exp(log_density - log_density.max())
+        weights = self._density * np.sqrt(1 - unit_nodes**2)  # Gauss-Chebyshev, since the ends are negligible
+        self._weights, self._peak = weights / weights.sum(), np.argmax(weights)
 
     def shape_quantiles(self, ps: Array) -> Array:
-        log_shapes, cdf = self._shape_cdf.linspace(8193)
-        return np.exp(np.interp(ps, np.maximum.accumulate(cdf), log_shapes))
+        cdf = running_shares(self._density, 8192)
+        return np.exp(np.interp(ps, cdf, np.linspace(*self._range, len(cdf))))
 
     def life_quantiles(self, failed_share: float, ps: Array) -> Array:
         """Of the age by which that share has failed: 0.1 for the B10 life, and 1 - 1/e for the scale."""
@@ -81,7 +86,7 @@ class WeibullLife:
     def survival(self, start: float, end: Numbers) -> Array:
         """The chance that a unit which has reached `start` has no failure by `end`."""
         ratio = np.exp(self._log_wear(start, end) - self._log_totals)
-        return floats(np.exp(-self._failures * np.log1p(ratio)) @ self._weights)
+        return floats(self._levels.survival(ratio) @ self._weights)
 
     @quiet
     def survival_quantile(self, start: float, end: Numbers, p: float) -> Array:
@@ -105,13 +110,10 @@ class WeibullLife:
             mean = self._failures * each @ self._weights
             excess = self._failures * (self._failures + 1) * each**2 @ self._weights - mean**2
             return NegativeBinomial(mean**2 / excess, mean)
-        scores, weights = special.roots_hermitenorm(12)
         mean = square = 0.0
-        for rate, weight in zip(
-            special.gammaincinv(self._failures, special.ndtr(scores)), weights, strict=True
-        ):
+        for rate, weight in zip(*self._levels.rule(), strict=True):
             chances = -np.expm1(-rate * wear)
-            share = self._weights * weight / weights.sum()
+            share = self._weights * weight
             mean += counts @ chances @ share
             square += ((counts @ chances) ** 2 + counts @ (chances * (1 - chances))) @ share
         units = lives.running.sum()
@@ -135,29 +137,37 @@ class WeibullLife:
         cuts = cuts[cuts < len(ages) - 1]
         if len(cuts) < 2:
             return np.nan
-        # An edge lies between two ages, so that rounded ones fall on the right side of it.
-        edges = np.append((ages[cuts] + ages[cuts + 1]) / 2, lives.oldest)
-        shape = self._shapes[np.argmax(self._weights)]
-        wear = (np.minimum(lives.ages, edges[:, None]) / lives.oldest) ** shape @ lives.leaving
-        expected = np.diff(wear, prepend=0) * self._failures / wear[-1]
-        observed = np.diff([0, *so_far[cuts], self._failures])
-        return float(special.chdtrc(len(cuts), 2 * special.rel_entr(observed, expected).sum()))
+        # An edge lies between two timed ages, so that rounded ones fall on the right side of it.
+        is_timed = lives.timed[lives.failed > 0][cuts] > 0
+        edges = np.append(ages[cuts] + is_timed * np.diff(ages)[cuts] / 2, lives.oldest)[:, None]
+        log_hazard = (self._levels.peaks - self._log_totals)[self._peak]
 
-    def _log_total(self, shapes: Array) -> Array:
-        """The log of the sum of age^shape over the units, with the oldest age as 1."""
-        return np.log([np.exp(shape * self._log_ages) @ self.lives.leaving for shape in shapes])
+        def hazards(ages: Array) -> Array:
+            """Cumulative, up to each edge at most."""
+            return np.exp(
+                log_hazard + self._shapes[self._peak] * np.log(np.minimum(ages, edges) / lives.oldest)
+            )
 
-    def _log_density(self, log_shapes: Array, log_totals: Array) -> Array:
-        fit = np.exp(log_shapes) * (self.lives.failed @ self._log_ages)
-        return floats(self._shape_power * log_shapes - self._failures * log_totals + fit)
+        (reached, units), (starts, ends, counts) = lives.reached(), lives.found
+        # A failure that was found later counts, and was at risk, in each band as far as the curve says.
+        within = np.maximum(hazards(ends) - hazards(starts), 1e-300)
+        chances = -np.expm1(-within)
+        at_risk = (chances - within * np.exp(-within[-1])) / chances[-1]
+        expected = np.diff(hazards(reached) @ units + at_risk @ counts, prepend=0)
+        observed = np.diff((lives.ages <= edges) @ lives.timed + chances / chances[-1] @ counts, prepend=0)
+        return float(special.chdtrc(len(cuts), 2 * special.kl_div(observed, expected).sum()))
+
+    def _log_prior(self, log_shapes: Array) -> Array:
+        """For the log of the shape, with the level's flat."""
+        return floats(self._prior_power * log_shapes - self._prior_rate * np.exp(log_shapes))
 
     def _range_of_log_shape(self) -> tuple[float, float]:
         """The density has one peak, so a coarse grid can close in on it."""
         low, high = _LOG_SHAPES
         while True:
             grid = np.linspace(low, high, 33)
-            log_density = self._log_density(grid, self._log_total(np.exp(grid)))
-            kept = np.flatnonzero(log_density >= log_density.max() - _NEGLIGIBLE)
+            log_density = self._log_prior(grid) + self._likelihood.given(np.exp(grid)).log_heights()
+            kept = np.flatnonzero(log_density >= log_density.max() - NEGLIGIBLE)
             low, high = grid[max(kept[0] - 1, 0)], grid[min(kept[-1] + 1, 32)]
             if len(kept) > 16:
                 return low, high
@@ -171,27 +181,25 @@ class WeibullLife:
     def _hazard_quantiles(self, log_wear: Array, ps: Numbers) -> Array:
         is_idle = np.asarray(np.isneginf(log_wear).all(axis=-1))
         offsets = np.where(is_idle[..., None], 0, self._log_totals - log_wear)
-        return np.where(is_idle, 0, np.exp(self._gamma_quantiles(np.ones(_NODES), offsets, ps)))
+        return np.where(is_idle, 0, np.exp(self._level_quantiles(np.ones(_NODES), offsets, ps)))
 
     def _age_quantiles(self, log_hazard: Numbers, ps: Array) -> Array:
         """Of the age at which H reaches exp(log_hazard)."""
-        log_youth = self._gamma_quantiles(self._shapes, self._log_totals + log_hazard, 1 - ps)
+        log_youth = self._level_quantiles(self._shapes, self._log_totals + log_hazard, 1 - ps)
         return np.exp(np.minimum(np.log(self.lives.oldest) - log_youth, _LARGEST_LOG))
 
     @quiet
-    def _gamma_quantiles(self, slopes: Array, offsets: Array, ps: Numbers) -> Array:
-        """Of a quantity y, where given the shape exp(slope y + offset) is Gamma(failures, 1)."""
+    def _level_quantiles(self, slopes: Array, offsets: Array, ps: Numbers) -> Array:
+        """Of a quantity y, where given the shape the level is slope y + offset."""
         wanted = np.broadcast_shapes(offsets.shape[:-1], np.shape(ps))
         offsets = np.broadcast_to(offsets, (*wanted, _NODES)).reshape(-1, _NODES)
         scores = np.broadcast_to(special.ndtri(floats(ps)), wanted).ravel()
 
         def excess(y: Array, rows: Array) -> Array:
-            cdf = (
-                special.gammainc(self._failures, np.exp(slopes * y[:, None] + offsets[rows])) @ self._weights
-            )
+            cdf = self._levels.cdf(slopes * y[:, None] + offsets[rows]) @ self._weights
             return floats(special.ndtri(np.minimum(cdf, 1)) - scores[rows])
 
-        peak = np.argmax(self._weights)
-        start = (np.log(self._failures) - offsets[:, peak]) / slopes[peak]
+        peak = self._peak
+        start = (self._levels.peaks[peak] - offsets[:, peak]) / slopes[peak]
         scale = 1 / (slopes[peak] * np.sqrt(self._failures))
         return solve(excess, start, scale, -np.inf, np.inf, np.arange(len(start))).reshape(wanted)

@@ -360,3 +360,19 @@ def test_whole_years_are_read_as_the_user_says(report, shape, ages, ahead):
         report("years,status,qty", rows)
     result = report("years,status,qty", rows, ages=ages)
     assert (result["shape"], result["b10_life"]) == pytest.approx((shape, life.ppf(0.1)), rel=0.02)
+
+
+def test_one_inspection_gives_each_lot_the_rate_of_its_own_share(report):
+    rows = [("A", 1000, "F", 900), ("A", 1000, "S", 100), ("B", 1000, "F", 100), ("B", 1000, "S", 900)]
+    result = report("lot,hours,status,qty", rows)
+    assert result["life_in_use"] == "constant rate"
+    assert [each["mean"] for each in result["groups"]] == pytest.approx(-np.log([0.1, 0.9]) / 1000, rel=0.02)
+
+
+def test_inspected_lots_each_get_a_curve_though_none_survive(report):
+    looks, rows = np.arange(0, 3001, 500), []
+    for lot, shape in (("A", 2), ("B", 4)):
+        found = np.diff(np.round(1000 * stats.weibull_min.cdf(looks, shape, scale=1000))).astype(int)
+        rows += [(lot, age, "F", count) for age, count in zip(looks[1:], found, strict=True) if count]
+    means = [each["mtbf"] for each in report("lot,hours,status,qty", rows)["groups"]]
+    assert means == pytest.approx(stats.weibull_min.mean([2, 4], scale=1000), rel=0.01)

@@ -8,13 +8,14 @@ import numpy as np
 from xlbayes_reports import outcomes
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.reliability.columns import SURVIVORS, TIME_UNITS, choose_columns
+from xlbayes_reports.fillers.reliability.inspections import group_exposures
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import rows_and_columns_used, table_for, with_source
 from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.dispersion import dispersion
-from xlbayes_reports.reducing.sums import Codes, ratio, sums_by
+from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
 from xlbayes_reports.reducing.total_rows import EVERYTHING
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import noun, plural, spoken
@@ -49,15 +50,12 @@ def _fill(request: Request) -> Filled:
 def _fleet(log: Log, request: Request) -> Fleet:
     columns = log.columns
     used, codes = np.unique(log.totals.frame[log.labels], return_inverse=True)
-    totals = (sums_by(codes, len(used), each).tolist() for each in (log.exposures, log.failures))
-    names = [log.labels.names[code] if columns.label else EVERYTHING for code in used]
-    units = [Tally(*each) for each in zip(names, *totals, strict=True)]
     is_counted = columns.event and not name_words(columns.event) & {*SURVIVORS, "cens", "results", "outcomes"}
     events = plural(columns.event, "failures") if columns.event and is_counted else "failures"
     words = events, _exposure_name(columns.time), noun(columns.label, "unit")
     # Where each row is one life, a serial number is no group.
-    is_serial = len(units) == len(codes) and not (request.group or request.unit or log.repaired)
-    is_too_many = len(units) > reliability.MOST_UNITS
+    is_serial = len(used) == len(codes) and not (request.group or request.unit or log.repaired)
+    is_too_many = len(used) > reliability.MOST_UNITS
     if log.are_lives and (is_serial or is_too_many or not columns.label):
         units = []
     elif is_too_many:
@@ -65,6 +63,12 @@ def _fleet(log: Log, request: Request) -> Fleet:
             f"There are more groups in {spoken(columns.label or 1.0, 'the file')} than the "
             f"{reliability.MOST_UNITS:,} that this template takes. Is that the right column for --group?"
         )
+    else:
+        exposures, failures = (sums_by(codes, len(used), each) for each in (log.exposures, log.failures))
+        if log.inspections:
+            exposures = group_exposures(log.inspections, log.ages, log.failures, log.running, codes)
+        names = [log.labels.names[code] if columns.label else EVERYTHING for code in used]
+        units = [Tally(*each) for each in zip(names, exposures.tolist(), failures.tolist(), strict=True)]
     if not log.are_lives:
         rows = codes, log.failures, log.exposures
         drift = None if log.dates is None else trend(*rows, log.dates)
@@ -74,9 +78,21 @@ def _fleet(log: Log, request: Request) -> Fleet:
 
 
 def _lives(log: Log, groups: Codes) -> list[Life]:
+    if not log.inspections:
+        return _rows(log.ages, log.failures, log.running, groups, repaired=log.repaired)
+    _, starts, ends = log.inspections
+    since, none = dict(zip(ends.tolist(), starts.tolist(), strict=True)), np.zeros(len(groups))
+    found = _rows(ends[log.inspections.places(log.ages)], log.failures, none, groups)
+    lives = [life._replace(since=since[life.age]) for life in found]
+    return sorted(lives + _rows(log.ages, none, log.running, groups), key=lambda life: life.age)
+
+
+def _rows(
+    ages: Floats, failures: Floats, running: Floats, groups: Codes, *, repaired: bool = False
+) -> list[Life]:
     """A row for each age in each group. Neighbours that share a row get their average age."""
-    used = ((log.ages > 0) | bool(log.inspections)) & (log.failures + log.running > 0)
-    ages, failures, running = (each[used] for each in (log.ages, log.failures, log.running))
+    used = (ages > 0) & (failures + running > 0)
+    ages, failures, running = (each[used] for each in (ages, failures, running))
     distinct, places = np.unique(ages, return_inverse=True)
     if len(distinct) > _MOST_AGES:
         # Half of the edges are spaced by rank and half by ratio, so that no row is long in either sense.
@@ -84,7 +100,7 @@ def _lives(log: Log, groups: Codes) -> list[Life]:
         edges = np.union1d(by_rank, np.geomspace(distinct[0], distinct[-1], _MOST_AGES // 2))
         places = np.searchsorted(edges, ages, "right")
     keys, rows = np.unique(places * _MOST_COMPARED + groups[used], return_inverse=True)
-    leaving = running + failures * (not log.repaired)
+    leaving = running + failures * (not repaired)
     weights = np.where(sums_by(rows, len(keys), leaving)[rows] > 0, leaving, failures)
     shared = ratio(sums_by(rows, len(keys), ages, weights), sums_by(rows, len(keys), weights))
     figures = (
@@ -93,11 +109,7 @@ def _lives(log: Log, groups: Codes) -> list[Life]:
         sums_by(rows, len(keys), running),
         keys % _MOST_COMPARED,
     )
-    lives = [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
-    if not log.inspections:
-        return lives
-    parts = (part for life in lives for part in log.inspections.spread(life, 1 + _MOST_AGES // len(lives)))
-    return sorted(parts, key=lambda life: life.age)
+    return [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
 
 
 def _exposure_name(time: FileColumn | float) -> str:

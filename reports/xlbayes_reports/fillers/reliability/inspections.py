@@ -1,62 +1,38 @@
 """Failures that were found at inspections, or counted by the month, and so happened some time before.
 
-Taken at their stated ages, none would be early, and any part would seem to wear out. So each is put where
-the Weibull curve that best fits the counts would have it.
+Taken at their stated ages, none would be early, and any part would seem to wear out.
 """
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from xlbayes_reports.reducing.sums import Floats, sums_by
+from xlbayes_reports.reducing.sums import Codes, Floats, sums_by
 from xlbayes_reports.request import Ages
 from xlbayes_workbooks.errors import InputError
-from xlbayes_workbooks.templates.reliability import Life
 
 _FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST = 5, 0.02  # of the failures; exact ages do not pile up at the least
 _TIED = 4  # failures at one age
 _MOST_INSPECTIONS = 30  # with more, it matters little when between them a unit failed
-_LOG_SHAPES = math.log(0.2), math.log(20)  # beyond which no real part lies, and a few counts could run off
+_MOST_INTERVALS = 250  # beyond which neighbours are joined
+_ROUNDS = 6
 _TO_END_OF_PERIOD = {"rounded": 0.5, "completed": 1.0}
 _WHICH_AGES = (
     "Many failures share each age, so it matters what an age such as 5 means. Add --ages inspected if "
     "they were found by 5, --ages rounded if nearest to 5, or --ages completed if between 5 and 6."
 )
-_STEPS = (np.arange(200) + 0.5) / 200
 
 
-@dataclass(frozen=True)
-class Inspections:
-    """The failures at each `stated` age happened between its `starts` and its `ends`."""
+class Inspections(NamedTuple):
+    """The failures up to each `stated` age, and after the last, happened between its `starts` and `ends`."""
 
     stated: Floats
     starts: Floats
     ends: Floats
-    shape: float
-    scale: float
 
-    def ages_within(self, stated: float, shares: Floats) -> Floats:
-        """Those by which these shares of a period's failures have happened."""
-        start, end = (np.interp(stated, self.stated, each) for each in (self.starts, self.ends))
-        before, after = (np.array([start, end]) / self.scale) ** self.shape
-        hazards: Floats = before - np.log1p(shares * np.expm1(before - after))
-        return self.scale * hazards ** (1 / self.shape)
-
-    def mean_ages(self, stated: Floats) -> Floats:
-        means = [self.ages_within(age, _STEPS).mean() for age in self.stated]
-        return np.asarray(np.interp(stated, self.stated, means))
-
-    def spread(self, life: Life, most_rows: int) -> Iterator[Life]:
-        """Its failures at even steps of probability through their period, and its survivors as they are."""
-        if count := int(life.failed):
-            edges = np.unique(np.linspace(0, count, most_rows + 1).round())
-            ages = self.ages_within(life.age, (edges[:-1] + edges[1:]) / 2 / count)
-            for age, failed in zip(ages.tolist(), np.diff(edges).tolist(), strict=True):
-                yield Life(age, failed, 0, life.group)
-        if life.running and life.age:
-            yield Life(life.age, 0, life.running, life.group)
+    def places(self, ages: Floats) -> Codes:
+        return np.searchsorted(self.stated[:-1], ages)
 
 
 def find_inspections(
@@ -64,42 +40,62 @@ def find_inspections(
 ) -> Inspections | None:
     """None where the ages are fine enough to be taken as they stand."""
     stated, places = np.unique(ages[failures > 0], return_inverse=True)
-    if len(stated) < 2:
-        return None
-    counts, step = sums_by(places, len(stated), failures[failures > 0]), np.diff(stated).min()
-    are_coarse = counts.mean() >= _TIED and len(stated) <= _MOST_INSPECTIONS
-    pile_up = counts[0] >= max(_FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST * counts.sum())
-    if not (said or are_coarse or (pile_up and not np.any(stated % stated[0]))):
-        return None
-    # Had ages been rounded, a first period as busy as the second would have left failures at 0.
-    begins_at_one = stated[0] == 1 and pile_up and counts[0] >= counts[1]
-    if not said and step == 1 and not begins_at_one:
-        raise InputError(_WHICH_AGES)
+    counts = sums_by(places, len(stated), failures[failures > 0])
+    if len(stated) > 1:
+        step = np.diff(stated).min()
+        if not (said or _are_inspections(stated, counts, step)):
+            return None
+    else:
+        # One look at a batch, of which some had failed. An exposure of 1 is a demand, which has no length.
+        step, survivors = 1.0, running[ages >= stated.max(initial=0)].any()
+        if not (counts.size and survivors and (said or (counts[0] >= _TIED and stated[0] != 1))):
+            return None
     if said in _TO_END_OF_PERIOD:
         ends = stated + _TO_END_OF_PERIOD[said] * step
         starts = np.maximum(ends - step, 0)
     else:
-        ends, gaps = stated, np.diff(stated, prepend=max(0, stated[0] - (stated[1] - stated[0])))
-        # Where failures are few, there were inspections between that found none.
-        starts = ends - np.where(counts >= _TIED, gaps, gaps.min())
-    last_seen, places = np.unique(ages, return_inverse=True)
-    survivors = sums_by(places, len(last_seen), running)
-    return Inspections(stated, starts, ends, *_weibull(starts, ends, counts, last_seen, survivors))
+        # Inspections that found nothing leave no trace, so only the last that found something is sure.
+        ends, starts = stated, np.append(0, stated[:-1])
+    stride = 1 + len(stated) // _MOST_INTERVALS
+    last = np.union1d(np.arange(0, len(stated), stride), [len(stated) - 1])
+    return Inspections(stated[last], starts[np.append(0, last[:-1] + 1)], ends[last])
 
 
-def _weibull(
-    starts: Floats, ends: Floats, failures: Floats, last_seen: Floats, running: Floats
-) -> tuple[float, float]:
-    """The shape and scale of greatest likelihood, for failures known only to lie in intervals."""
-    from scipy.optimize import minimize
+def _are_inspections(stated: Floats, counts: Floats, step: float) -> bool:
+    pile_up = counts[0] >= max(_FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST * counts.sum())
+    if pile_up and counts[0] >= _TIED * counts[1:].max() and stated[0] >= _TIED * step:
+        return True  # a late first look, beside which the meaning of later ages is nothing
+    tied = _TIED if step == 1 else 2  # ages in whole units tie by chance
+    are_coarse = counts.mean() >= tied and counts.sum() > _TIED and len(stated) <= _MOST_INSPECTIONS
+    if not (are_coarse or (pile_up and np.allclose(stated / step, np.rint(stated / step), rtol=0))):
+        return False
+    # Had ages been rounded, a first period as busy as the second would have left failures at 0.
+    if step == 1 and not (stated[0] == 1 and pile_up and counts[0] >= counts[1]):
+        raise InputError(_WHICH_AGES)
+    return True
 
-    def misfit(logs: Floats) -> float:
-        shape, scale = np.exp(logs)
-        before, after, so_far = ((each / scale) ** shape for each in (starts, ends, last_seen))
-        return float(running @ so_far + failures @ (before - np.log(-np.expm1(before - after))))
 
-    constant_rate = [0.0, math.log((failures @ ends + running @ last_seen) / failures.sum())]
-    with np.errstate(all="ignore"):
-        best = minimize(misfit, constant_rate, method="Nelder-Mead", bounds=[_LOG_SHAPES, (None, None)])
-    shape, scale = np.exp(best.x).tolist()
-    return shape, scale
+def group_exposures(
+    inspections: Inspections, ages: Floats, failures: Floats, running: Floats, groups: Codes
+) -> Floats:
+    """Each group's time in service, where a failure counts for the age that it likely reached."""
+    from xlbayes.errors import OutOfRange
+    from xlbayes.lifetimes import Lives, Service, WeibullLife
+
+    count, intervals = int(groups.max()) + 1, len(inspections.stated)
+    keys, rows = np.unique((groups * intervals + inspections.places(ages))[failures > 0], return_inverse=True)
+    found, (owners, places) = sums_by(rows, len(keys), failures[failures > 0]), np.divmod(keys, intervals)
+    starts, ends = inspections.starts[places], inspections.ends[places]
+    lives = Lives(*np.hstack([[ends, found, 0 * ends, starts], [ages, 0 * ages, running, ages]]))
+    shape = 1.0  # unless the rate clearly changes with age, as in the workbook
+    with suppress(OutOfRange):
+        low, median, high = WeibullLife(lives).shape_quantiles(np.array([0.025, 0.5, 0.975]))
+        shape = shape if low <= 1 <= high else median
+    service, multiples = Service(lives, shape), np.ones(count)
+    of_survivors, failed = sums_by(groups, count, ages * running), sums_by(owners, count, found)
+    for _ in range(_ROUNDS):
+        reached = service.mean_ages(starts, ends, multiples[owners])
+        exposures = of_survivors + sums_by(owners, count, found * reached)
+        # In a group that fails more, failures come earlier. One more, at the fleet's rate, steadies that.
+        multiples = (failed + 1) / (exposures * failed.sum() / service.exposure + 1)
+    return exposures

@@ -46,8 +46,7 @@ class Log:
         elif request.ages:
             raise InputError("--ages needs the ages of units that fail once: leave it out.")
         if self.inspections:
-            self.exposures -= self.failures * (self.ages - self.inspections.mean_ages(self.ages))
-            self.remarks.append("Many failures share each age, so they are spread over its period.")
+            self.remarks.append("Each failure is taken to have happened at an unknown age within its period.")
 
     def _read(self, table: Table) -> None:
         columns, mark = self.columns, self._request.decimal_mark

@@ -1,14 +1,17 @@
 """Life data: the ages at which units failed, or were last seen running."""
 
 import math
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Literal
 
 import numpy as np
 
 from xlbayes import validate
+from xlbayes.arrays import Array
 from xlbayes.distribution import Distribution
 from xlbayes.errors import Unreadable
-from xlbayes.lifetimes import Lives, ObservedLife, WeibullLife
+from xlbayes.lifetimes import InspectedLife, Lives, ObservedLife, Service, WeibullLife
 from xlbayes.model import Outcomes
 from xlbayes_udfs.boundary.lists import numbers_in
 from xlbayes_udfs.boundary.observations import observations_in
@@ -16,10 +19,6 @@ from xlbayes_udfs.cells import Cell, Grid, flat, in_rows, is_blank, transposed
 from xlbayes_udfs.registry import Section, worksheet
 
 LifeModel = Literal["weibull", "observed"]
-_MODELS: dict[LifeModel, type[WeibullLife | ObservedLife]] = {
-    "weibull": WeibullLife,
-    "observed": ObservedLife,
-}
 
 
 @worksheet(Section.BEYOND, '=INDEX(LIFE_SUMMARY({10,1,0;20,1,0;40,0,1}, "weibull", TRUE), 2, 2)', 0.807114)
@@ -33,13 +32,14 @@ def LIFE_SUMMARY(
     estimate is a posterior median, and "at least" is a one-sided bound. Nothing is sampled.
 
     lives: a column of ages at failure; or ages beside a status, F or 1 if failed and S or 0 if still running;
-        or ages beside the number that failed and the number still running
+        or ages beside the number that failed and the number still running. A fourth column is for failures
+        found at an inspection: the age when last seen running, 0 if never, and blank if the age is exact
     model: "weibull" (default), or "observed" for no curve, where every life stops at the oldest age
     repaired: TRUE where a failed unit carries on; the mean life is then the MTBF at the oldest age
     level: the probability inside the central interval; 0.95 by default
     """
     validate.open_probability("level", level)
-    life = _MODELS[model](_lives_in(lives, repaired))
+    life = _life(_lives_in(lives, repaired), model)
     ps = np.array([0.5, (1 - level) / 2, (1 + level) / 2, 1 - level])
     shape = scale = p_value = [math.nan] * 4
     if isinstance(life, WeibullLife):
@@ -71,8 +71,8 @@ def LIFE_SURVIVAL(
     """The chance of no failure in a mission, by a Weibull fit or as observed.
 
     Each length gets a row: the chance, the low and high ends of its interval, and the failures to expect
-    of a unit that is repaired. "observed" is the Kaplan-Meier estimate, and is
-    blank beyond the oldest age, unless all have failed by then.
+    of a unit that is repaired. "observed" is the Kaplan-Meier estimate (for inspections, Turnbull's), and
+    is blank beyond the oldest age, unless all have failed by then.
 
     lives: as in LIFE_SUMMARY
     lengths: one length or a range of them
@@ -84,7 +84,7 @@ def LIFE_SURVIVAL(
     validate.open_probability("level", level)
     validate.non_negative("age", age)
     record = _lives_in(lives, repaired)
-    life = _MODELS[model](record)
+    life = _life(record, model)
     positions, spans = numbers_in(lengths, "lengths")
     ends = age + validate.non_negative("a length", spans)
     survival = life.survival(age, ends)
@@ -112,11 +112,31 @@ def LIFE_FORECAST(lives: Grid, further: float, repaired: bool = False) -> Distri
     return WeibullLife(_lives_in(lives, repaired)).forecast(float(validate.positive("further", further)))
 
 
+@worksheet(Section.BEYOND, "=INDEX(LIFE_EXPOSURE({10,1,1,0}), 1, 1)", 14.42695)
+def LIFE_EXPOSURE(lives: Grid, shape: float = 1) -> Grid:
+    """The total time in service, where a failure found at an inspection counts for its likely age.
+
+    The result is a row of two: that time, and the share of the information about the rate that is left by
+    not knowing when the failures happened. With a shape of 1, failures over that time is the likeliest rate.
+
+    lives: as in LIFE_SUMMARY
+    shape: of the Weibull curve between inspections; 1, a constant rate, by default
+    """
+    service = Service(_lives_in(lives, repaired=False), float(validate.positive("shape", shape)))
+    return [[service.exposure, service.information]]
+
+
+def _life(lives: Lives, model: LifeModel) -> WeibullLife | ObservedLife | InspectedLife:
+    if model == "weibull":
+        return WeibullLife(lives)
+    return InspectedLife(lives) if lives.found.counts.size else ObservedLife(lives)
+
+
 def _lives_in(grid: Grid, repaired: bool) -> Lives:
     ages, *beside = transposed(grid)
-    if len(beside) > 2:
+    if len(beside) > 3:
         raise Unreadable(
-            f"lives has {len(beside) + 1} columns; give ages, and at most two columns beside them."
+            f"lives has {len(beside) + 1} columns; give ages, and at most three columns beside them."
         )
     observed = observations_in(in_rows(ages, 1), "The first column of lives")
     if not beside:
@@ -127,8 +147,13 @@ def _lives_in(grid: Grid, repaired: bool) -> Lives:
             (failed == 0) | (failed == 1), "a status", failed, "1 if failed or 0 if still running"
         )
         return Lives(observed.values, failed, 1 - failed, repaired=repaired)
-    failed, running = (
-        observed.beside([[0.0 if is_blank(cell) else cell for cell in column]], f"The number {what} in lives")
-        for column, what in zip(beside, ("failed", "still running"), strict=True)
-    )
-    return Lives(observed.values, failed, running, repaired=repaired)
+
+    def numbers(column: list[Cell], what: str, blanks: Iterable[Cell]) -> Array:
+        pairs = zip(column, blanks, strict=False)
+        cells = [cell if type(cell) is float or not is_blank(cell) else blank for cell, blank in pairs]
+        return observed.beside([cells], f"The {what} in lives")
+
+    failed = numbers(beside[0], "number failed", repeat(0.0))
+    running = numbers(beside[1], "number still running", repeat(0.0))
+    since = numbers(beside[2], "age last seen running", ages) if len(beside) == 3 else None
+    return Lives(observed.values, failed, running, since, repaired=repaired)

@@ -15,6 +15,7 @@ class Life(NamedTuple):
     failed: float
     running: float
     group: int = 0  # a position among the fleet's units, where their lives are compared
+    since: float | None = None  # where the failures were only found: the age when last seen running
 
 
 class Trend(NamedTuple):
@@ -53,6 +54,10 @@ class Fleet:
     @property
     def oldest(self) -> float:
         return max((life.age for life in self.lives), default=math.inf)
+
+    @property
+    def may_be_inspected(self) -> bool:
+        return bool(self.lives) and not self.repaired
 
     @property
     def compares_lives(self) -> bool:

@@ -46,13 +46,17 @@ def entries(book: Book, fleet: Fleet, rows: int) -> None:
     purpose = (
         "A failed unit is repaired and carries on, so each is also listed where it was last seen running."
         if fleet.repaired
-        else "A row for each age, in any order. A unit that was withdrawn unfailed counts as still running."
+        else "A row for each age, in any order. A unit that was withdrawn unfailed counts as still running. "
+        "For failures found at an inspection, give the age at the one before, or 0."
     )
-    sheet = book.sheet("Lives", "Ages at failure", purpose, (18, 14, 14, 14, 70))
+    sheet = book.sheet("Lives", "Ages at failure", purpose, (18, 14, 14, 18, 14, 56))
     sheet.status()
     sheet.freeze()
     sheet.prints_whole = False
-    ages, failed, running, groups = zip(*fleet.lives, strict=True)
+    ages, failed, running, groups, since = zip(*fleet.lives, strict=True)
+    last_seen = Entry(
+        "life_since", "If found failed, last seen running at", since, style.GENERAL, rules.NOT_NEGATIVE
+    )
     sheet.table(
         rows,
         Entry(
@@ -65,11 +69,12 @@ def entries(book: Book, fleet: Fleet, rows: int) -> None:
         ),
         Entry("life_failed", "Failed at\nthis age", failed, style.WHOLE, rules.COUNT),
         Entry("life_running", "Still running at this age", running, style.WHOLE, rules.COUNT),
+        *[last_seen] * fleet.may_be_inspected,
         *[Column("life_groups", "Row on Units", [at + 1 for at in groups], style.WHOLE)]
         * fleet.compares_lives,
         heading_lines=2,
     )
-    book.join("lives", "life_ages", "life_running")
+    book.join("lives", "life_ages", "life_since" if fleet.may_be_inspected else "life_running")
 
 
 def chart(charts: ChartData, fleet: Fleet) -> Chart:
@@ -168,7 +173,7 @@ def model(book: Book, fleet: Fleet) -> None:
     for label, name, formula, shown in (
         ("Oldest age", "oldest", "SUMPRODUCT(MAX(life_ages*(life_failed+life_running>0)))", style.GENERAL),
         ("Units still running", "still_running", "SUM(life_running)", style.WHOLE),
-        ("There is enough for a Weibull fit", "can_fit", _can_fit("1"), style.YES_OR_NO),
+        ("There is enough for a Weibull fit", "can_fit", _can_fit(fleet, "1"), style.YES_OR_NO),
         ("Its scale", "scale", figures("weibull_fit", "scale")[0], style.NUMBER),
         ("The p-value of its fit", "fit_p_value", figures("weibull_fit", "fit")[0], "0.0000"),
         (
@@ -212,17 +217,28 @@ def model(book: Book, fleet: Fleet) -> None:
     ):
         sheet.output(name, label, formula, shown)
     _fit(sheet, "weibull_fit", "The Weibull fit", "lives", "can_fit", repaired)
+    if fleet.may_be_inspected:
+        sheet.heading("Allowing for failures found at inspections")
+        columns = [Column("time_in_service", "Time in service"), Column("information", "Information left")]
+        sheet.table(1, Array('LIFE_EXPOSURE(lives,IF(life_in_use="Weibull",shape,1))', columns))
     sheet.heading("The curve in use")
     _summary(sheet, "life_table", f'IF(is_ageing,LIFE_SUMMARY(lives,life_in_use,{repaired},level),"")')
     for at, unit in enumerate(fleet.units if fleet.compares_lives else (), 1):
         own = f"(life_groups={at})"
-        _fit(sheet, f"group_fit_{at}", unit.name, f'IF({own},lives,"")', _can_fit(own), repaired)
+        rows = f'IF({own}*(lives<>""),lives,"")'  # IF would make a blank into 0
+        _fit(sheet, f"group_fit_{at}", unit.name, rows, _can_fit(fleet, own), repaired)
 
 
-def _can_fit(rows: str) -> str:
+def _can_fit(fleet: Fleet, rows: str) -> str:
     oldest = f"MAX({rows}*life_ages*(life_failed+life_running>0))"
-    early = f"SUMPRODUCT({rows}*(life_failed>0)*(life_ages<{oldest}))"
-    return f"AND(SUMPRODUCT({rows}*life_failed)>={FEWEST_FAILURES},{early}>0)"
+    needed = [f"(life_failed>0)*(life_ages<{oldest})"]
+    if fleet.may_be_inspected:
+        needed = [
+            f"{needed[0]}+(life_failed>0)*ISNUMBER(life_since)*(life_since>0)*(life_since<life_ages)",
+            '(life_running>0)+(life_failed>0)*((life_since="")+(life_since>0))',
+        ]
+    some = ",".join(f"SUMPRODUCT({rows}*({each}))>0" for each in needed)
+    return f"AND(SUMPRODUCT({rows}*life_failed)>={FEWEST_FAILURES},{some})"
 
 
 def _fit(sheet: Sheet, name: str, heading: str, lives: str, can_fit: str, repaired: str) -> None:

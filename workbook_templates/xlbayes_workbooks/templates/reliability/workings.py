@@ -15,6 +15,11 @@ _LIVES = {
         "missions come from that curve, and otherwise from a constant rate. For repaired units the same "
         "curve is the power-law (Crow-AMSAA) process, and the MTBF is that at the oldest age."
     ),
+    "Failures found at inspections": (
+        "Such a failure happened at some age since the unit was last seen running, and the fit uses only "
+        "that. In the exposure it counts for the age that it likely reached, and the interval of a constant "
+        "rate is widened for what is not known."
+    ),
     "Where the test is unclear": (
         "A small sample can miss mild wear. So even where a constant rate stands, the B10 life is the "
         "Weibull's, and the interval for the mission on Summary spans those of both."
@@ -85,12 +90,12 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
     sheet.heading("The fleet", 3)
     _groups.dispersion_input(sheet, fleet.dispersion)
     low = lower_end("fleet_posteriors")
-    leaving = "life_running" if fleet.repaired else "life_failed+life_running"
-    failures, exposure = (
-        ("SUM(totals)", "SUM(sizes)")
-        if fleet.units
-        else ("SUM(life_failed)", f"SUMPRODUCT(life_ages*({leaving}))")
-    )
+    of_lives = "SUMPRODUCT(life_ages*life_running)" if fleet.repaired else "SUM(time_in_service)"
+    failures, exposure = ("SUM(totals)", "SUM(sizes)") if fleet.units else ("SUM(life_failed)", of_lives)
+    discount = "dispersion"
+    if fleet.may_be_inspected:
+        discount = "discount"
+        sheet.output(discount, "The same, allowing for inspections", "dispersion/SUM(information)", "0.00")
     without_s = 'LEFT(exposure_is,LEN(exposure_is)-(RIGHT(exposure_is,1)="s"))'
     is_scaled = 'OR(LEFT(exposure_is,9)="thousand ",LEFT(exposure_is,8)="million ")'
     last_word = f"IF({is_scaled},exposure_is,{without_s})"
@@ -119,7 +124,7 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
     ):
         sheet.output(name, label, formula, shown)
     for label, name, formula in (
-        ("Data", "fleet_data", _groups.discounted_counts("failures", "exposure")),
+        ("Data", "fleet_data", _groups.discounted_counts("failures", "exposure", discount)),
         ("Posterior", "fleet", "POSTERIOR(rate_prior,fleet_data)"),
         ("After the alternative prior", "other_posterior", "POSTERIOR(other_prior,fleet_data)"),
         ("Failures next period", "next_count", _next_count(fleet)),
@@ -134,10 +139,11 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
     sheet.table(1, Array(life.survival_columns(fleet, "mission"), chances, "mission_figures"))
     sheet.heading("Each unit")
     top = sheet.row = sheet.row + 1
+    data = _groups.discounted_counts("totals", "sizes", discount)
     share = 'IF(LEN(data)=0,"",next_exposure*sizes/exposure/dispersion)'
     sheet.table(
         rows,
-        Array.of("data", "Data", f'IF(sizes>0,{_groups.discounted_counts("totals", "sizes")},"")', None),
+        Array.of("data", "Data", f'IF(sizes>0,{data},"")', None),
         Array.of("posteriors", "Posterior", "POSTERIOR(rate_prior,data)", None),
         Array.of(
             "next_counts", "Failures next period", f'POSTERIOR_PREDICTIVE(posteriors,"poisson",{share})', None
