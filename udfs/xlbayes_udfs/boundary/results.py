@@ -100,9 +100,18 @@ def _storable(numbers: Array) -> Array:
     return numbers * (abs(numbers) >= sys.float_info.min) + 0.0
 
 
+def cells_in_array(numbers: Array) -> Array:
+    """An array of finished cells, among which a long table's other cells can be placed."""
+    cells = _storable(numbers).astype(object)
+    cells[np.isnan(numbers)], cells[np.isinf(numbers)] = _INACCURATE, _TOO_LARGE
+    return cells
+
+
 def table_of(rows: Any) -> Grid:
-    """A table from a 2-D array, or from rows of cells, numbers and values."""
+    """A table from a 2-D array of numbers or of finished cells, or from rows of cells, numbers and values."""
     if isinstance(rows, np.ndarray):
+        if rows.dtype == object:
+            return cast(Grid, rows.tolist())
         if rows.size > _FEW_CELLS and every(np.isfinite(rows)):
             return cast(Grid, _storable(rows).tolist())
         rows = rows.tolist()
