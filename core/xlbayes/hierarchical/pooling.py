@@ -6,13 +6,13 @@ the population so well that a coarser grid, or even one component, will often do
 """
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from scipy import special
 
 from xlbayes.arrays import Array, quiet, take
 from xlbayes.distribution import Pair
 from xlbayes.hierarchical.grid import Grid, hyperparameter_grid
 from xlbayes.hierarchical.population import Population
+from xlbayes.hierarchical.surface import Surface
 from xlbayes.numerics.point import Axis
 from xlbayes.numerics.roots import solve
 from xlbayes.numerics.stirling import LOG_ROOT_TWO_PI
@@ -22,8 +22,6 @@ from xlbayes.summary import Summary
 MERGING_ERROR = 2e-5
 # A component that holds under this share of a tail is left out of the search for it.
 NEGLIGIBLE = 1e-7
-# So many nodes resolve sizes that span this many factors of e.
-INTERPOLATION_NODES, INTERPOLATION_RANGE = 64, 14.0
 # From this many groups a coarser mixture is tried, on a few of them, and kept if it is within so many SDs.
 _MANY_GROUPS, _TRIED_GROUPS, _COARSE_ERROR = 300, 8, 1e-3
 _VALUES_AT_ONCE = 2**16
@@ -37,7 +35,7 @@ def pool(population: Population, level: float) -> Summary:
     full = mixture = ConjugateMixture(population, grid, tail)
     if len(sizes) > _MANY_GROUPS:
         mixture = _coarsest(full, grid)
-    figures = _figures_of_all(mixture)
+    figures = Surface(population, grid, mixture.figures).figures(outcomes, sizes)
     if mixture is not full:  # a new group depends on the population most, and was not among those tried
         figures[:, -1:] = full.figures(outcomes[-1:], sizes[-1:])
     figures[2:] = population.axis.point(figures[2:]).x
@@ -131,31 +129,6 @@ def _coarsest(full: ConjugateMixture, grid: Grid) -> ConjugateMixture:
         if (abs(coarse.figures(outcomes[tried], sizes[tried]) - exact) < _COARSE_ERROR * sds).all():
             return coarse
     return ConjugateMixture(population, grid, full.tail, _COARSE_ERROR)
-
-
-def _figures_of_all(mixture: ConjugateMixture) -> Array:
-    """When events are rare the mixtures are dearest, and nearly all groups differ only in their size."""
-    population = mixture.population
-    outcomes, sizes = population.outcomes, population.sizes
-    figures, left = np.empty((5, len(sizes))), np.ones(len(sizes), dtype=bool)
-    common, repeats = np.unique(outcomes, return_counts=True)
-    for outcome in common[repeats > 2 * INTERPOLATION_NODES]:
-        # A share's figures turn sharply where there are hardly more trials than successes.
-        alike = (outcomes == outcome) & (sizes > 2 * outcome * (population.axis is Axis.LOGIT))
-        if alike.any() and np.ptp(np.log(sizes[alike])) < INTERPOLATION_RANGE:
-            figures[:, alike], left[alike] = _interpolated(mixture, outcome, sizes[alike]), False
-    figures[:, left] = mixture.figures(outcomes[left], sizes[left])
-    return figures
-
-
-def _interpolated(mixture: ConjugateMixture, outcome: float, sizes: Array) -> Array:
-    """The figures of groups with one outcome, from a polynomial in the log of their size."""
-    logs = np.log(sizes)
-    middle, reach = (logs.max() + logs.min()) / 2, np.ptp(logs) / 2 + 1e-9
-    nodes = chebyshev.chebpts1(INTERPOLATION_NODES)
-    figures = mixture.figures(np.full(len(nodes), outcome), np.exp(middle + reach * nodes))
-    series = chebyshev.chebfit(nodes, figures.T, len(nodes) - 1)
-    return np.asarray(chebyshev.chebval((logs - middle) / reach, series))
 
 
 def _combined(moments: Pair, weight: Array, starts: Array) -> Pair:

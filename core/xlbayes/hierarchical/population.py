@@ -5,6 +5,7 @@ spread of 0 means that the groups are all alike, and the likelihood is an even f
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from xlbayes.numerics.stirling import stirling_remainder
 # The hyperprior of the location of shares and rates is normal, around that of all the groups together.
 # This SD allows a factor of 50 either way; under a flat one a new group's rate would have no mean.
 LOCATION_SD = 2.0
+_BAND = 0.02  # in the log of a size
 
 
 class Population(ABC):
@@ -46,11 +48,12 @@ class Population(ABC):
                 f"data has {self.informative} of the {fewest} groups with observations that it takes to "
                 "learn how groups differ; add groups, or say how much they may differ with spread_prior."
             )
-        distinct, self.places, repeats = np.unique(
-            outcomes + 1j * sizes, return_inverse=True, return_counts=True
+        first, second = (np.unique(each, return_inverse=True) for each in (outcomes, sizes))
+        keys, self.places, repeats = np.unique(
+            first[1] * len(second[0]) + second[1], return_inverse=True, return_counts=True
         )
-        self.outcomes, self.sizes = np.append(distinct.real, 0), np.append(distinct.imag, 0)
-        self.repeats = np.append(repeats, 0.0)
+        self.outcomes = np.append(first[0][keys // len(second[0])], 0)
+        self.sizes, self.repeats = np.append(second[0][keys % len(second[0])], 0), np.append(repeats, 0.0)
 
     @abstractmethod
     def log_density(self, location: Array, spread: Array) -> Array:
@@ -67,6 +70,26 @@ class Population(ABC):
     @abstractmethod
     def member(self, mean: Array, variance: Array) -> Distribution:
         """The conjugate distribution with these moments."""
+
+    @abstractmethod
+    def coordinates(self, location: Array, spread: Array, outcomes: Array, sizes: Array) -> Pair:
+        """Two parameters of a group's posterior, on scales along which it changes evenly."""
+
+    @abstractmethod
+    def groups_at(self, location: Array, spread: Array, first: Array, second: Array) -> Pair:
+        """The outcomes and sizes that have these coordinates."""
+
+    @cached_property
+    def in_bands(self) -> tuple[Array, Array, Array]:
+        """The number of groups in each narrow band of size, and their average outcome and size."""
+        seen = self.sizes > 0
+        logs = np.log(self.sizes[seen])
+        bands = ((logs - logs.min()) / _BAND).astype(np.intp)
+        totals = np.array(
+            [np.bincount(bands, (self.repeats * each)[seen]) for each in (1, self.outcomes, self.sizes)]
+        )
+        repeats, outcomes, sizes = totals[:, totals[0] > 0]
+        return repeats, outcomes / repeats, sizes / repeats
 
     def spread_order(self) -> float:
         """The k for which the spread's posterior tail falls like its power -k."""

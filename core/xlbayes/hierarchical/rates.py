@@ -56,15 +56,22 @@ class Rates(Population):
         return density
 
     def rough_location(self, spread: Array) -> Pair:
-        worth = self.repeats / (1 + self._pooled * self.sizes * spread[:, None] ** 2)
-        events = worth @ self.outcomes + LOCATION_SD**-2
-        return np.log(events / (worth @ self.sizes + LOCATION_SD**-2 / self._pooled)), events**-0.5
+        repeats, outcomes, sizes = self.in_bands
+        worth = repeats / (1 + self._pooled * sizes * spread[:, None] ** 2)
+        events = worth @ outcomes + LOCATION_SD**-2
+        return np.log(events / (worth @ sizes + LOCATION_SD**-2 / self._pooled)), events**-0.5
 
     def moments(self, location: Array, spread: Array, outcomes: Array, sizes: Array) -> Pair:
         shape = spread**-2.0
         rate = shape * np.exp(-location) + sizes
         mean = (shape + outcomes) / rate
         return mean, mean / rate
+
+    def coordinates(self, location: Array, spread: Array, outcomes: Array, sizes: Array) -> Pair:
+        return np.log(spread**-2.0 + outcomes), np.log(spread**-2.0 * np.exp(-location) + sizes)
+
+    def groups_at(self, location: Array, spread: Array, first: Array, second: Array) -> Pair:
+        return np.exp(first) - spread**-2.0, np.exp(second) - spread**-2.0 * np.exp(-location)
 
     def member(self, mean: Array, variance: Array) -> Distribution:
         rate = mean / variance

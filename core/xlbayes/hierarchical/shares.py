@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from xlbayes.arrays import Array
-from xlbayes.distribution import Distribution, Pair
+from xlbayes.distribution import ZERO, Distribution, Pair
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Beta
 from xlbayes.hierarchical.population import LOCATION_SD, Population, RisingFactorials
@@ -55,19 +55,34 @@ class Shares(Population):
         return density
 
     def rough_location(self, spread: Array) -> Pair:
-        worth = self.repeats / (1 + self._variance * np.maximum(self.sizes - 1, 0) * spread[:, None] ** 2)
-        successes = worth @ self.outcomes + LOCATION_SD**-2 / self._pooled.complement
-        failures = worth @ (self.sizes - self.outcomes) + LOCATION_SD**-2 / self._pooled.x
+        repeats, outcomes, sizes = self.in_bands
+        worth = repeats / (1 + self._variance * np.maximum(sizes - 1, 0) * spread[:, None] ** 2)
+        successes = worth @ outcomes + LOCATION_SD**-2 / self._pooled.complement
+        failures = worth @ (sizes - outcomes) + LOCATION_SD**-2 / self._pooled.x
         return np.log(successes / failures), np.sqrt(1 / successes + 1 / failures)
 
     def moments(self, location: Array, spread: Array, outcomes: Array, sizes: Array) -> Pair:
-        alpha = spread**-2.0 / special.expit(-location) + outcomes
-        beta = spread**-2.0 / special.expit(location) + (sizes - outcomes)
+        alpha, beta = _shapes(location, spread, outcomes, sizes)
         total = alpha + beta
         mean = alpha / total
         return mean, mean * (beta / total) / (total + 1)
+
+    def coordinates(self, location: Array, spread: Array, outcomes: Array, sizes: Array) -> Pair:
+        alpha, beta = _shapes(location, spread, outcomes, sizes)
+        return np.log(alpha), np.log(beta)
+
+    def groups_at(self, location: Array, spread: Array, first: Array, second: Array) -> Pair:
+        alpha, beta = _shapes(location, spread, ZERO, ZERO)
+        successes = np.exp(first) - alpha
+        return successes, successes + (np.exp(second) - beta)
 
     def member(self, mean: Array, variance: Array) -> Distribution:
         mean = np.minimum(mean, 1 - 1e-16)
         total = np.maximum(mean * (1 - mean) / variance - 1, 1e-12)
         return Beta.unchecked(alpha=mean * total, beta=(1 - mean) * total)
+
+
+def _shapes(location: Array, spread: Array, successes: Array, trials: Array) -> Pair:
+    """Of a group's posterior."""
+    alpha = spread**-2.0 / special.expit(-location) + successes
+    return alpha, spread**-2.0 / special.expit(location) + (trials - successes)

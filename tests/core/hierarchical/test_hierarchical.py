@@ -8,7 +8,7 @@ from scipy import optimize, special, stats
 
 from xlbayes import parse
 from xlbayes.errors import OutOfRange
-from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
+from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary, surface
 from xlbayes.models import BinomialData, EstimateData, NormalData, PoissonData
 
 # Rubin (1981), coaching in eight schools; Gaver and O'Muircheartaigh (1987), failures of ten pumps.
@@ -233,3 +233,16 @@ def test_rates_follow_the_unit_of_exposure_and_the_order_of_groups(groups, unit)
     second = np.array(hierarchical_summary(PoissonData(events[::-1], exposure[::-1] * unit)))
     assert second[:, -2::-1] * unit == pytest.approx(first[:, :-1], rel=1e-5, abs=1e-30)
     assert (first[2] <= first[3]).all()
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.4, 2.5])
+def test_thousands_of_shares_read_off_a_surface_are_those_computed_one_by_one(monkeypatch, spread):
+    random = np.random.default_rng(3)
+    trials = np.ceil(random.lognormal(5, 1.5, 1500))
+    data = BinomialData(
+        random.binomial(trials.astype(int), random.beta(2 / spread**2, 8 / spread**2, 1500)), trials
+    )
+    quick = np.array(hierarchical_summary(data))
+    monkeypatch.setattr(surface, "_FEWEST_GROUPS", np.inf)
+    plain = np.array(hierarchical_summary(data))
+    assert 0 < (abs(quick - plain) / plain[1]).max() < 1e-3

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from xlbayes import validate
+from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.families import Flat
 from xlbayes.sampling import fitting
@@ -12,6 +15,7 @@ from xlbayes.sampling.fitting import Approximation, Fit, Sample
 from xlbayes.sampling.priors import Priors
 from xlbayes.summary import Summary
 from xlbayes_udfs.boundary.lists import distributions_in
+from xlbayes_udfs.boundary.results import cells_in_array
 from xlbayes_udfs.cells import MOST_CELLS, NUM, Cell, CellError, Grid, flat, is_blank, label_key
 
 HEADINGS: list[Cell] = ["name", "mean", "sd", "low", "high"]
@@ -41,11 +45,15 @@ def fitted_once(make: Callable[[int], Fit], inputs: Sequence[object], draws: int
 
 def rows_of(summary: Summary, further: Grid | None = None) -> Grid:
     """Mean, sd, low and high, any `further` cells, and the median, which ends every fitted table."""
-    rows = zip(*(column.tolist() for column in summary), further or [[]] * len(summary.mean), strict=True)
-    return [
-        [*(_NO_MOMENT if math.isnan(moment) else moment for moment in moments), low, high, *cells, median]
-        for *moments, low, high, median, cells in rows
-    ]
+    rows = zip(summary_cells(summary).tolist(), further or [[]] * len(summary.mean), strict=True)
+    return [[*row[:-1], *cells, row[-1]] for row, cells in rows]
+
+
+def summary_cells(summary: Summary) -> Array:
+    figures = np.column_stack(summary)
+    cells = cells_in_array(figures)
+    cells[:, :2][np.isnan(figures[:, :2])] = _NO_MOMENT
+    return cells
 
 
 def summary_table(fit: Fit, level: float) -> Grid:

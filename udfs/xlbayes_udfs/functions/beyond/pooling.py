@@ -1,12 +1,17 @@
 """Partial pooling."""
 
+from typing import cast
+
+import numpy as np
+
 from xlbayes import Distribution, validate
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
 from xlbayes_udfs.boundary.arguments import Hypothesis
 from xlbayes_udfs.boundary.lists import data_in
+from xlbayes_udfs.boundary.results import cell_of
 from xlbayes_udfs.cells import Grid, flat, is_blank, number_in, pass_on_errors
-from xlbayes_udfs.functions.beyond.fitted import HEADINGS, rows_of
+from xlbayes_udfs.functions.beyond.fitted import HEADINGS, summary_cells
 from xlbayes_udfs.registry import Section, worksheet
 
 
@@ -33,17 +38,19 @@ def HIERARCHICAL_SUMMARY(
     """
     positions, groups = data_in(data)
     size = len(data) * len(data[0])
-    labels = [None] * size if names is None else flat(names)
-    if len(labels) != size:
+    labels = [] if names is None else flat(names)
+    if names is not None and len(labels) != size:
         raise Unreadable(f"names has {len(labels):,} cells, but data has {size:,}; make the ranges match.")
-    *figures, new_group = rows_of(hierarchical_summary(groups, level, spread_prior))
-    headings = [*HEADINGS, "median"]
-    table: Grid = [[""] * len(headings)] * size
-    for position, row in zip(positions.tolist(), figures, strict=True):
-        name = labels[position]
-        pass_on_errors([name])
-        table[position] = [position + 1.0 if is_blank(name) else name, *row]
-    return [headings, *table, ["New group", *new_group]]
+    figures = summary_cells(hierarchical_summary(groups, level, spread_prior))
+    table = np.full((size + 2, 6), "", dtype=object)
+    table[0], table[-1, 0], table[positions + 1, 0] = [*HEADINGS, "median"], "New group", positions + 1.0
+    table[np.append(positions + 1, -1), 1:] = figures
+    if labels:
+        pass_on_errors(named := [labels[position] for position in positions.tolist()])
+        for position, name in zip(positions.tolist(), named, strict=True):
+            if not is_blank(name):
+                table[position + 1, 0] = cell_of(name)
+    return cast(Grid, table)
 
 
 @worksheet(
