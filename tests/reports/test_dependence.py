@@ -52,8 +52,8 @@ def test_five_copies_of_each_user_say_no_more_than_one(groups, template, outcome
     ids=["late", "far apart", "a few at the very end"],
 )
 def test_users_who_repeat_anywhere_in_a_long_file_are_found(groups, monkeypatch, user):
-    for size in ("_HEAD_BYTES", "_BLOCK_BYTES", "_TAIL_BYTES"):
-        monkeypatch.setattr(f"xlbayes_reports.files.delimited.{size}", 1 << 12)
+    for size in ("delimited._HEAD_BYTES", "lines._BLOCK_BYTES", "lines.TAIL_BYTES"):
+        monkeypatch.setattr(f"xlbayes_reports.files.{size}", 1 << 12)
     rows = {"team": np.where(user % 2, "a", "b"), "events": user % 7}
     as_a_short_file = groups("birth-rates", rows | {"user_id": user})
     monkeypatch.setattr("xlbayes_reports.files.table._LONG", 0)

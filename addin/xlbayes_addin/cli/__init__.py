@@ -15,6 +15,7 @@ import click
 from xlbayes_addin.cli._process import whole_process
 from xlbayes_engine.errors import WorkbookError
 from xlbayes_workbooks.errors import InputError
+from xlbayes_workbooks.stack import with_room
 
 
 class _Refusal(click.ClickException):
@@ -34,7 +35,7 @@ class _Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> None:
         """The command as a whole process. `main` is the same within another program."""
         with whole_process():
-            self.main(*arguments, **options)
+            with_room(lambda: self.main(*arguments, **options))
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):

@@ -1,7 +1,7 @@
 """Parsing delimited text a block at a time, on several cores.
 
 Arrow's own streaming reader uses one core, and its threaded reader holds the whole file and cannot say
-which row was ragged. So the text is cut here at line ends, and a cut inside a quoted cell is undone.
+which row was ragged. So the text comes cut at line ends, and a cut inside a quoted cell is undone.
 """
 
 import os
@@ -12,31 +12,31 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from xlbayes_reports.files.hashing import coded
+from xlbayes_reports.files.lines import LONGEST_BLOCK
 from xlbayes_udfs.cells.words import MISSING
-from xlbayes_workbooks.errors import InputError
 
+Text = bytes | bytearray
 # Coded is a dictionary of the distinct texts. Whole numbers and decimals are bare, or missing.
 Form = Literal["text", "coded", "whole", "decimal point", "decimal comma"]
 
 _TYPES: dict[Form, Any] = {
     "text": pa.string(),
-    "coded": pa.dictionary(pa.int32(), pa.string()),
+    "coded": pa.binary(),
     "whole": pa.int64(),
     "decimal point": pa.float64(),
     "decimal comma": pa.float64(),
 }
 _WORKERS = min(6, os.cpu_count() or 1)
-_LONGEST_BLOCK = 1 << 26
 SAMPLED_EVERY = 8  # blocks, of which one has the sampled columns
 
 
 @dataclass(frozen=True)
 class Block:
-    text: bytes
+    text: Text
     rows: int
     columns: Mapping[int, Any]  # an Arrow array by position, of the rows that have the usual number of cells
     ragged: list[tuple[int, str]]  # the others, each with its position among all the rows
@@ -60,7 +60,7 @@ class Parser:
         has_two_marks = {"decimal point", "decimal comma"} <= set(forms.values())
         self._forms = self._as_texts if has_two_marks else forms
 
-    def parse(self, text: bytes, number: int = 0) -> Block:
+    def parse(self, text: Text, number: int = 0) -> Block:
         left_out = self._sampled if number % SAMPLED_EVERY else ()
         if self._forms is not self._as_texts:
             try:
@@ -69,7 +69,7 @@ class Parser:
                 self._forms = self._as_texts
         return self._parse(text, self._as_texts, left_out)
 
-    def _parse(self, text: bytes, forms: Mapping[int, Form], left_out: Collection[int]) -> Block:
+    def _parse(self, text: Text, forms: Mapping[int, Form], left_out: Collection[int]) -> Block:
         ragged: list[tuple[int, str]] = []
 
         def set_aside(row: Any) -> str:
@@ -86,7 +86,10 @@ class Parser:
             pa.BufferReader(probed),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(probed) + 1, column_names=names),
             pyarrow.csv.ParseOptions(
-                delimiter=self._delimiter, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=self._delimiter,
+                quote_char=has_quotes and '"',
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
@@ -98,51 +101,20 @@ class Parser:
         is_closed = has_quotes and ragged[-1:] == [(len(table) + len(ragged) - 1, probe)]
         del ragged[len(ragged) - is_closed :]
         columns = {int(name): table.column(name).chunk(0) for name in types} if len(table) else {}
+        columns |= {at: coded(cells) for at, cells in columns.items() if forms[at] == "coded"}
         return Block(text, len(table) + len(ragged), columns, ragged, has_quotes and not is_closed)
 
 
-def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    rest = b""
-    for piece in pieces:
-        end = _last_line_end(piece, inside_quotes=rest.count(b'"') % 2 == 1)
-        if end:
-            yield b"".join((rest, memoryview(piece)[:end]))
-            rest = b""
-        rest += piece[end:]
-        if len(rest) > _LONGEST_BLOCK:
-            raise InputError(f"The file has a line of over {_LONGEST_BLOCK >> 20} MB, so it is not a table.")
-    if rest:
-        yield rest if rest.endswith(b"\n") else rest + b"\n"
-
-
-def _last_line_end(piece: bytes, *, inside_quotes: bool) -> int:
-    """Where quotes are used as they should be, an even number of them comes before the end of a row."""
-    last = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
-    quotes = inside_quotes + (_quotes_in(piece, last) if b'"' in piece else 0)
-    end = last
-    for _ in range(1000):
-        if quotes % 2 == 0:
-            return end or last
-        start = piece.rfind(b"\n", 0, max(0, end - 1)) + 1
-        quotes -= piece.count(b'"', start, end)
-        end = start
-    return last
-
-
-def _quotes_in(piece: bytes, end: int) -> int:
-    return int(np.count_nonzero(np.frombuffer(piece, np.uint8, end) == ord('"')))  # ten times bytes.count
-
-
-def parse_in_order(texts: Iterable[bytes], parser: Parser) -> Iterator[Block]:
+def parse_in_order(texts: Iterable[Text], parser: Parser) -> Iterator[Block]:
     """Only the last block can end in quotes, where they are never closed."""
     numbered = enumerate(texts)
     with ThreadPoolExecutor(_WORKERS) as pool:
-        ahead: deque[tuple[bytes, Future[Block]]] = deque()
+        ahead: deque[tuple[Text, Future[Block]]] = deque()
         unfinished: Block | None = None
         while True:
             for number, text in islice(numbered, 2 * _WORKERS - len(ahead)):
                 ahead.append((text, pool.submit(parser.parse, text, number)))
-            if not ahead or (unfinished and len(unfinished.text) > _LONGEST_BLOCK):
+            if not ahead or (unfinished and len(unfinished.text) > LONGEST_BLOCK):
                 break
             text, parsed = ahead.popleft()
             block = parser.parse(unfinished.text + text) if unfinished else parsed.result()

@@ -2,14 +2,14 @@
 
 import codecs
 import csv
-import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from xlbayes_reports.files import blocks
 from xlbayes_reports.files.heading import Row, filled, find_heading, is_comment, usual_width
+from xlbayes_reports.files.lines import TAIL_BYTES, whole_lines
 from xlbayes_reports.files.margins import MOST_NOTES, count_notes
 from xlbayes_reports.files.progress import progress
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, Table, batch_of
@@ -28,8 +29,6 @@ from xlbayes_workbooks.errors import InputError
 Unpack = Callable[[Any], Any]  # from a packed file to a stream of its text
 
 _HEAD_BYTES = 1 << 20
-_TAIL_BYTES = 1 << 14  # in which to look for notes below the table
-_BLOCK_BYTES = 1 << 22
 _UNDIVIDED = "\x1f"
 _DELIMITERS = (",", ";", "\t", "|", _UNDIVIDED)
 _UTF8 = ("ascii", "utf-8", "utf-8-sig")
@@ -44,7 +43,7 @@ class _Layout:
 
     @classmethod
     def of(cls, text: str, delimiter: str, wanted: Sequence[str]) -> "_Layout":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        reader = csv.reader(_lines(text), delimiter=delimiter)
         rows: list[Row] = []
         line_numbers = []
         with suppress(csv.Error):  # under a wrong delimiter, a quote can seem never to close
@@ -73,7 +72,8 @@ class DelimitedTable(Table):
             head = stream.read(_HEAD_BYTES)
             heads = file.size() / max(1, file.tell())  # as many as the whole file holds
             self._encoding = encoding or _encoding_of(head, path)
-            text = codecs.getincrementaldecoder(self._encoding)().decode(head).removeprefix("\ufeff")
+            marked = codecs.getincrementaldecoder(self._encoding.removesuffix("-sig"))().decode(head)
+            text = marked.removeprefix("\ufeff")
             present = (each for each in _DELIMITERS if each in text[:20_000] + _UNDIVIDED)
             layout = max((_Layout.of(text, each, wanted) for each in present), key=_Layout.fit)
         if not text.strip():
@@ -88,7 +88,8 @@ class DelimitedTable(Table):
         self.likely_rows = max(self.likely_rows, round(heads * text.count("\n")))
         self._delimiter = layout.delimiter
         lines_above = layout.line_numbers[self.first_row - 2] if layout.heading >= 0 else 0
-        self._bytes_above = len("".join(islice(io.StringIO(text, newline=""), lines_above)).encode())
+        above = "".join(islice(_lines(text), lines_above))
+        self._bytes_above = len(marked[: len(marked) - len(text) + len(above)].encode())
         self._named = len(layout.rows[layout.heading]) if layout.heading >= 0 else 1
         body = self.first_rows
         # A separator at the end of each row is harmless; a cell under no heading is not.
@@ -105,8 +106,8 @@ class DelimitedTable(Table):
         columns = {column.position: column for column in self.columns}
         start = self.first_row
         with self._opened() as (file, stream), progress(self.name, file.size(), "B") as show:
-            texts = blocks.whole_lines(self._without_notes(self._body(stream)))
-            for block in blocks.parse_in_order(texts, parser):
+            body = self._body(stream)
+            for block in blocks.parse_in_order(whole_lines(body, self._drop_notes), parser):
                 if block.ends_in_quotes:
                     raise _unclosed(f"{self.name}, row {start + block.rows - 1:,},")
                 ragged = [(start + position, text) for position, text in block.ragged]
@@ -117,30 +118,22 @@ class DelimitedTable(Table):
                 start += block.rows
                 show(file.tell())
 
-    def _body(self, stream: Any) -> Iterator[bytes]:
+    def _body(self, stream: Any) -> Any:
         """What follows the heading, in UTF-8."""
-        pieces = chain([stream.read(_HEAD_BYTES)], iter(partial(stream.read, _BLOCK_BYTES), b""))
         if self._encoding not in _UTF8:
-            pieces = chain(codecs.iterencode(codecs.iterdecode(pieces, self._encoding), "utf-8"))
-        yield next(pieces).removeprefix(codecs.BOM_UTF8)[self._bytes_above :]
-        yield from pieces
+            stream = pa.transcoding_input_stream(pa.input_stream(stream), self._encoding, "utf-8")
+        stream.read(self._bytes_above)
+        return stream
 
-    def _without_notes(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        last = b""
-        for piece in pieces:
-            if len(piece) >= _TAIL_BYTES:
-                yield last
-                last = b""
-            last += piece
-        lines = last[-_TAIL_BYTES:].splitlines(keepends=True)[-MOST_NOTES - 1 :]
+    def _drop_notes(self, last: bytearray) -> None:
+        lines = last[-TAIL_BYTES:].splitlines(keepends=True)[-MOST_NOTES - 1 :]
         texts = (line.decode(errors="replace") for line in lines)
         rows = [next(csv.reader([text], delimiter=self._delimiter), []) for text in texts]
         notes = b"".join(lines[len(lines) - count_notes(rows) :])
         # With an odd number of quotes, these lines are the end of a cell that began above them.
         if notes and notes.count(b'"') % 2 == 0:
             self._notes_in(rows)
-            last = last.removesuffix(notes)
-        yield last
+            del last[-len(notes) :]
 
     def _mended(
         self, ragged: Sequence[tuple[int, str]], requests: Sequence[ColumnRequest]
@@ -175,6 +168,11 @@ class DelimitedTable(Table):
             raise _unclosed(self._path.name) from error
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"{self._path.name} is damaged or cut short: {error}.") from error
+
+
+def _lines(text: str) -> Iterator[str]:
+    """With their ends. Only the first few are wanted, and StringIO would first copy them all."""
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|.+", text))
 
 
 def _unclosed(place: str) -> InputError:

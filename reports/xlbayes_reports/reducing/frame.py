@@ -18,6 +18,7 @@ from xlbayes_reports.reducing.sums import Mask, chunks
 from xlbayes_reports.reducing.values import BadValue
 from xlbayes_udfs.cells.labels import tidy
 from xlbayes_workbooks.errors import InputError
+from xlbayes_workbooks.stack import with_room
 
 UNREAD = -1  # stands for the rows that a sampled reader was not given
 _MOST_ROOM = 1 << 24  # rows set aside on a guess, which Windows counts against its memory
@@ -154,7 +155,7 @@ def read_frame(
         for batch in _batches(table, list(parts), filters):
             if len(starts) == 2:  # a file of one block leaves no time for it
                 # Only while Arrow parses is Python free to import what will compute the report.
-                meanwhile.submit(import_module, "xlbayes_workbooks.recalc")
+                meanwhile.submit(with_room, lambda: import_module("xlbayes_workbooks.recalc"))
             for reader, array in parts.items():
                 array.extend(_read(table, batch, reader))
             starts.append(starts[-1] + len(batch))

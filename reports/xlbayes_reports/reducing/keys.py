@@ -13,15 +13,14 @@ from numpy.typing import NDArray
 
 from xlbayes_reports.files.arrays import as_arrow, as_numpy, as_texts, filled_with, letters_and_ends
 from xlbayes_reports.files.blocks import Form, spellings_of
+from xlbayes_reports.files.hashing import hashes, mixed
 from xlbayes_reports.files.table import FileColumn
 from xlbayes_reports.reducing.frame import Reader
-from xlbayes_reports.reducing.numbering import GOLDEN
 from xlbayes_reports.reducing.sums import Codes, Mask, chunks, narrowest
 from xlbayes_reports.reducing.values import once_each
 from xlbayes_udfs.cells.words import MISSING
 
 _LONGEST_NUMBER = 18  # digits that always fit in 63 bits
-_BYTE_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 
 
 class Keys(Reader):
@@ -37,12 +36,14 @@ class Keys(Reader):
     def read(self, cells: Any) -> Codes:
         if pa.types.is_dictionary(cells.type):
             return once_each(self.read, cells)
-        keys = None if pa.types.is_string(cells.type) else filled_with(0, cells)
-        if keys is None or keys.min() < 0 or keys.max() >= 10**_LONGEST_NUMBER:
+        keys = None if pa.types.is_string(cells.type) else filled_with(0, cells).astype(np.int64, copy=False)
+        # Read without a sign, a negative number is larger than any other.
+        if keys is None or (largest := int(keys.view(np.uint64).max())) >= 10**_LONGEST_NUMBER:
             keys = _keys_of_texts(as_texts(cells))
+            largest = int(keys.view(np.uint64).max())
         elif cells.null_count:
-            keys = np.where(as_numpy(cells.is_null()), _hashes_of([""]), keys.astype(np.int64))
-        return keys.astype(narrowest(int(keys.max())), copy=False) if keys.min() >= 0 else keys
+            return np.where(as_numpy(cells.is_null()), _hashes_of([""]), keys)
+        return keys.astype(narrowest(largest), copy=False) if largest < 10**_LONGEST_NUMBER else keys
 
 
 def spelled_as(keys: Codes, words: Iterable[str]) -> Mask:
@@ -90,21 +91,4 @@ def _hashes_of(texts: Iterable[str]) -> NDArray[np.int64]:
 
 
 def _hashes(letters: NDArray[np.uint8], ends: NDArray[Any]) -> NDArray[np.int64]:
-    """Eight bytes at a time, through the mixing step of SplitMix64. Arrow has no public hash of strings."""
-    padded = np.concatenate([letters, np.zeros(8, np.uint8)])
-    words = np.ndarray((len(padded) - 7,), np.uint64, padded, strides=(1,))
-    starts, lengths = ends[:-1].astype(np.intp), np.diff(ends)
-    hashes, shortest = lengths.astype(np.uint64) * GOLDEN, lengths.min()
-    rows: NDArray[np.intp] | slice = slice(None)
-    for offset in range(0, lengths.max(), 8):
-        if offset >= shortest:
-            rows = np.flatnonzero(lengths > offset)
-        mixed = words[offset:][starts[rows]]
-        if offset + 8 > shortest:
-            mixed &= _BYTE_MASKS.take(lengths[rows] - offset, mode="clip")
-        mixed ^= hashes[rows]
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-            mixed ^= mixed >> np.uint64(shift)
-            mixed *= np.uint64(factor)
-        hashes[rows] = mixed ^ (mixed >> np.uint64(31))
-    return (hashes | np.uint64(1 << 63)).view(np.int64)
+    return (mixed(hashes(letters, ends)) | np.uint64(1 << 63)).view(np.int64)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbayes_reports.files.hashing import GOLDEN
 from xlbayes_reports.reducing.sums import Codes, chunks
 
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, as in Fibonacci hashing
 _SLACK = 4  # how many codes for each row are worth setting aside, to save a search
 
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from xlbayes_reports.files import Reading, blocks, delimited, open_table, progress
+from xlbayes_reports.files import Reading, delimited, lines, open_table, progress
 from xlbayes_reports.reducing import Roles, reduce_table
 from xlbayes_workbooks.errors import InputError
 
@@ -347,7 +347,7 @@ def test_summaries_merge_as_their_observations_would(read):
 
 @pytest.mark.parametrize("mark", ".,")
 def test_long_files_are_exact_in_any_order(read, monkeypatch, mark):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1 << 16)
+    monkeypatch.setattr(lines, "_BLOCK_BYTES", 1 << 16)
     source = random.Random(1)
     values = [1e9 + source.gauss(0, 0.01) for _ in range(12_000)]
     rows = [f"{source.choice('aA')};{value!r}\n".replace(".", mark) for value in values] + [
@@ -368,7 +368,7 @@ def test_long_files_are_exact_in_any_order(read, monkeypatch, mark):
 
 @pytest.mark.parametrize("spell", [lambda at: at % 2, lambda at: at / 7], ids=["repetitive", "distinct"])
 def test_a_bad_row_is_named_however_deep_it_lies(read, monkeypatch, spell):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1 << 16)
+    monkeypatch.setattr(lines, "_BLOCK_BYTES", 1 << 16)
     rows = [f"A,{spell(at)},x" if at % 900 else f"A,{spell(at)}" for at in range(30_000)]
     assert read("arm,spend,note\n" + "\n".join(rows)).used == 30_000
     rows[25_000] = "A,oops,x"
@@ -418,16 +418,15 @@ def test_reading_never_imports_pandas(tmp_path):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_blocks_may_be_cut_anywhere(read, monkeypatch, line_end):
     monkeypatch.setattr(delimited, "_HEAD_BYTES", 64)
+    monkeypatch.setattr(lines, "TAIL_BYTES", 3)
     source = random.Random(2)
     notes = ['"one\nA,5,two\n""three"""', '5" disk', "plain", '"\n\n"', "é"]
-    lines = ["arm,spend,note", "A,1,é", *(f"A,1,{source.choice(notes)}" for _ in range(200)), "A,oops,"]
+    rows = ["arm,spend,note", "A,1,é", *(f"A,1,{source.choice(notes)}" for _ in range(200)), "A,oops,"]
     for size in (7, 50, 333):
-        monkeypatch.setattr(delimited, "_BLOCK_BYTES", size)
-        assert by_name(read(line_end.join(lines[:-1]), reading=Reading(encoding="utf-8"))) == {
-            "A": (201, 201)
-        }
+        monkeypatch.setattr(lines, "_BLOCK_BYTES", size)
+        assert by_name(read(line_end.join(rows[:-1]), reading=Reading(encoding="utf-8"))) == {"A": (201, 201)}
         with pytest.raises(InputError, match='row 203 has "oops"'):
-            read(line_end.join(lines), reading=Reading(encoding="utf-8"))
+            read(line_end.join(rows), reading=Reading(encoding="utf-8"))
 
 
 def resaved(content, replacements):
@@ -474,7 +473,7 @@ def test_a_workbook_made_to_exhaust_memory_is_refused(read):
 
 
 def test_a_line_without_end_is_refused(read, monkeypatch):
-    monkeypatch.setattr(blocks, "_LONGEST_BLOCK", 1 << 20)
+    monkeypatch.setattr(lines, "LONGEST_BLOCK", 1 << 20)
     with pytest.raises(InputError, match="line of over 1 MB"):
         read(gzip.compress(b"arm,spend\n" + b"A,1\n" * 2000 + b"a" * 5_000_000))
 

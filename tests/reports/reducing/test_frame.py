@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from xlbayes_reports.files import delimited, open_table
+from xlbayes_reports.files import delimited, lines, open_table
 from xlbayes_reports.reducing.frame import UNREAD, read_frame
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.measures import numbers
@@ -18,7 +18,7 @@ ROWS, DEEP = 50_000, 45_000
 @pytest.fixture
 def table_of(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_HEAD_BYTES", 1 << 15)
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1 << 15)
+    monkeypatch.setattr(lines, "_BLOCK_BYTES", 1 << 15)
 
     def table(usual, odd):
         rows = [odd if at == DEEP else usual for at in range(ROWS)]

@@ -305,7 +305,7 @@ def test_a_long_file_is_judged_by_some_of_its_rows_and_then_used_whole(tmp_path,
 def test_a_column_that_was_only_sampled_is_read_whole_if_it_is_the_unit(tmp_path, rng, monkeypatch, order):
     monkeypatch.setattr("xlbayes_reports.files.table._LONG", 0)
     monkeypatch.setattr("xlbayes_reports.files.delimited._HEAD_BYTES", 1 << 14)
-    monkeypatch.setattr("xlbayes_reports.files.delimited._BLOCK_BYTES", 1 << 14)
+    monkeypatch.setattr("xlbayes_reports.files.lines._BLOCK_BYTES", 1 << 14)
     columns, number = numbered_in_each_arm(rng, rng.beta(2, 4, (30, 2)), 10_000)
     rows = np.argsort(columns["clicked"], kind="stable") if order == "by outcome" else slice(None)
     columns = {name: each[rows] for name, each in (columns | {"nr": number}).items()}
