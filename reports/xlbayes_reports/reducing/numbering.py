@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlbayes_reports.files.hashing import GOLDEN
-from xlbayes_reports.reducing.sums import Codes, chunks
+from xlbayes_reports.reducing.sums import CHUNK, Codes, chunks
 
 _SLACK = 4  # how many codes for each row are worth setting aside, to save a search
 
@@ -23,8 +23,13 @@ def numbered(keys: Codes) -> tuple[Codes, int]:
     return np.arange(len(keys), dtype=np.int32), len(keys)
 
 
+def only_rise(keys: Codes) -> bool:
+    """As in an export in order of its users."""
+    return all(np.all(keys[1:][part] > keys[:-1][part]) for part in chunks(len(keys) - 1, 8 * CHUNK))
+
+
 def has_repeats(keys: Codes) -> bool:
-    if np.all(keys[1:] > keys[:-1]):  # an export in order of its users
+    if only_rise(keys):
         return False
     ordered = np.sort(keys)
     return bool(np.any(ordered[1:] == ordered[:-1]))

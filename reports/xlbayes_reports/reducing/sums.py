@@ -39,13 +39,12 @@ def _counts_by(codes: Codes, count: int, masks: Sequence[Mask]) -> Floats:
     """Of the rows that all the `masks` have."""
     counts = np.full(count, 0, narrowest(len(codes)))  # the smaller, the more of it stays in the cache
     for part in chunks(len(codes), 4 * CHUNK):
-        at = codes[part]
-        is_counted = reduce(np.logical_and, (each[part] for each in masks), np.ones(len(at), np.bool_))
+        at, own = codes[part], [each[part] for each in masks]
         if count <= _FEW_CODES:
-            for code in range(count):
-                counts[code] += np.count_nonzero(is_counted & (at == code))
+            counts += [np.count_nonzero(reduce(np.logical_and, own, at == code)) for code in range(count)]
         else:
-            np.add.at(counts, at.astype(np.intp), is_counted.astype(counts.dtype))
+            ones = reduce(np.logical_and, own).astype(counts.dtype) if own else counts.dtype.type(1)
+            np.add.at(counts, at.astype(np.intp), ones)
     return counts.astype(np.float64)
 
 
@@ -57,11 +56,17 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
     """
     bits = min(_MOST_BITS, 62 - len(codes).bit_length())
     places: dict[int, NDArray[np.int64]] = {}
+    is_few = count <= _FEW_CODES // 2 and len(codes) > CHUNK
     for part in chunks(len(codes)):
-        for power, at, digits in _digits(terms_of(part), codes[part].astype(np.intp), bits):
+        at = codes[part]
+        owners = (at == np.arange(count, dtype=at.dtype)[:, None]) * 1.0 if is_few else at.astype(np.intp)
+        for power, own, digits in _digits(terms_of(part), owners, bits):
             if power not in places:
                 places[power] = np.full(count, 0)  # the untouched pages of zeros would each be mapped twice
-            np.add.at(places[power], at, digits)
+            if is_few:  # a chunk's digits add up exactly as floats too
+                places[power] += (own @ digits).astype(np.int64)
+            else:
+                np.add.at(places[power], own, digits.astype(np.int64))
     powers = sorted(places)
     total = places[powers[0]].view(np.float64) if places else np.zeros(count)  # each chunk once it is read
     for part in chunks(count if places else 0):
@@ -69,22 +74,22 @@ def sums_of(codes: Codes, count: int, terms_of: Callable[[slice], Amounts]) -> F
     return total
 
 
-def _digits(terms: Amounts, codes: Codes, bits: int) -> Iterator[tuple[int, Codes, NDArray[np.int64]]]:
-    """Powers of 2, each with codes and whole numbers of so many bits, that add up to the terms."""
-    while True:
-        is_left = terms != 0
-        if 4 * np.count_nonzero(is_left) < len(terms):
+def _digits(terms: Amounts, owners: Amounts, bits: int) -> Iterator[tuple[int, Amounts, Floats]]:
+    """Powers of 2, each with whole numbers of so many bits that add up to the terms, and their `owners`."""
+    power = None
+    while count := np.count_nonzero(is_left := terms != 0):
+        if 4 * count < len(terms):
             left = np.flatnonzero(is_left)
-            terms, codes = terms.take(left), codes.take(left)
-        if not len(terms):
-            return
-        if not math.isfinite(largest := max(terms.max(), -terms.min())):
-            raise InputError("The file's numbers are too far apart in size to add up: use other units.")
-        power = max((math.frexp(largest)[1] - 1 - _A_POWER) // bits * bits + _A_POWER, _LEAST_POWER)
+            terms, owners, power = terms.take(left), owners.take(left, axis=-1), None
+        if power is None:
+            if not math.isfinite(largest := max(terms.max(), -terms.min())):
+                raise InputError("The file's numbers are too far apart in size to add up: use other units.")
+            power = (math.frexp(largest)[1] - 1 - _A_POWER) // bits * bits + _A_POWER
+        power = max(power, _LEAST_POWER)
         whole = terms / math.ldexp(1, power)
-        yield power, codes, np.trunc(whole, out=whole).astype(np.int64)
+        yield power, owners, np.trunc(whole, out=whole)
         whole *= math.ldexp(1, power)
-        terms = np.subtract(terms, whole, out=whole)
+        terms, power = np.subtract(terms, whole, out=whole), power - bits
 
 
 def narrowest(count: int) -> np.dtype[Any]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlbayes_reports.reducing.keys import has_no_key
-from xlbayes_reports.reducing.numbering import numbered
+from xlbayes_reports.reducing.numbering import numbered, only_rise
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask, chunks, ratio, sums_by
 
 _SURPRISE = math.log(10_000)  # a pattern that chance makes in one file of 10,000
@@ -17,22 +17,46 @@ class Repeats:
 
     def __init__(self, keys: Codes, arms: Codes) -> None:
         self.keys, self.arms = keys, arms
-        self.codes, self.count = numbered(keys)
-        self.named = self.count  # the codes of real values are below this
-        self.blank = int(np.count_nonzero(is_blank := has_no_key(keys)))
+        self._is_listed = only_rise(keys) and keys[0] >= 0  # so that nothing need be numbered to count them
+        is_blank = np.zeros(0, np.bool_) if self._is_listed else has_no_key(keys)
+        self.blank, self._is_blank = int(np.count_nonzero(is_blank)), is_blank
+
+    @cached_property
+    def _numbered(self) -> tuple[Codes, int]:
+        return numbered(self.keys)
+
+    @property
+    def named(self) -> int:
+        """The codes of real values are below this."""
+        return self._numbered[1]
+
+    @property
+    def count(self) -> int:
+        return self.named + self.blank
+
+    @cached_property
+    def codes(self) -> Codes:
+        codes = self._numbered[0]
         if self.blank:
-            self.codes = self.codes.copy()
-            self.codes[is_blank] = np.arange(self.count, self.count + self.blank)
-            self.count += self.blank
-        # One of each value's arms, or -1 for a code that no row has.
-        self.arm: Codes = np.full(self.count, -1, np.int8)
-        for part in chunks(len(arms)):
-            self.arm[self.codes[part].astype(np.intp)] = arms[part]
-        self.distinct = int(np.count_nonzero(self.arm >= 0))
+            codes = codes.copy()
+            codes[self._is_blank] = np.arange(self.named, self.count)
+        return codes
+
+    @cached_property
+    def arm(self) -> Codes:
+        """One of each value's arms, or -1 for a code that no row has."""
+        arm = np.full(self.count, -1, np.int8)
+        for part in chunks(len(self.arms)):
+            arm[self.codes[part].astype(np.intp)] = self.arms[part]
+        return arm
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(self.keys) if self._is_listed else int(np.count_nonzero(self.arm >= 0))
 
     @property
     def has_repeats(self) -> bool:
-        return self.distinct < len(self.codes)
+        return self.distinct < len(self.keys)
 
     @cached_property
     def rows(self) -> Floats:

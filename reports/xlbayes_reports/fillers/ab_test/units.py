@@ -119,7 +119,7 @@ def _is_plainly_shared(keys: Codes, arms: Codes) -> bool:
 
 def _are_people(found: Found) -> bool:
     """Whether equal values are one person even in different arms, where nesting cannot show it."""
-    column, repeats, rows = found.column, found.repeats, len(found.repeats.codes)
+    column, repeats, rows = found.column, found.repeats, len(found.repeats.keys)
     if names_people(column):
         return repeats.distinct >= FEWEST_PEOPLE
     if repeats.distinct < _NEARLY_ALL * rows or column.kind == "dates" or names_row_numbers(column):
