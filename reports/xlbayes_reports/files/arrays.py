@@ -47,10 +47,19 @@ def letters_and_ends(texts: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
     return np.frombuffer(texts.buffers()[2] or b"", np.uint8, ends[-1]), ends
 
 
-def distinct(array: Any) -> tuple[Any, NDArray[np.int32]]:
+def distinct(array: Any) -> tuple[Any, NDArray[Any]]:
     """Each value once, and each row's position among those."""
     encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
     return encoded.dictionary, as_numpy(encoded.indices)
+
+
+def looked_up(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+    """`values[codes]`, which for two values of a byte each is five times as quick by arithmetic."""
+    if len(values) != 2 or values.itemsize != 1:
+        return values.take(codes)
+    first, second = values.view(np.uint8)
+    found: NDArray[np.uint8] = codes.astype(np.uint8) * (first ^ second) ^ first
+    return found.view(values.dtype)
 
 
 def matches(texts: Any, pattern: str) -> NDArray[np.bool_]:

@@ -48,21 +48,31 @@ def hashes(letters: NDArray[np.uint8], ends: NDArray[Any]) -> Hashes:
 def mixed(numbers: Hashes) -> Hashes:
     """The last step of SplitMix64, after which every bit depends on all."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        numbers = numbers ^ (numbers >> shift)
+        numbers = numbers ^ (numbers >> np.uint64(shift))
         numbers *= np.uint64(factor)
-    return numbers ^ (numbers >> 31)
+    return numbers ^ (numbers >> np.uint64(31))
 
 
 def coded(cells: Any) -> Any:
     """Arrow's binary cells as a dictionary of UTF-8 texts, in the order of their first rows."""
     letters, ends = letters_and_ends(cells)
-    firsts, codes = _firsts_and_codes(hashes(letters, ends), min(len(cells), _LIKELY_TO_SHOW_ALL))
+    keys = hashes(letters, ends)
+    firsts, codes = _of_two(keys) or _firsts_and_codes(keys, min(len(cells), _LIKELY_TO_SHOW_ALL))
     starts, lengths = ends[firsts], ends[firsts + 1] - ends[firsts]
     own_ends = np.concatenate([[0], np.cumsum(lengths)], dtype=np.int32)
     own_letters = letters[np.repeat(starts - own_ends[:-1], lengths) + np.arange(own_ends[-1])]
     texts = pa.StringArray.from_buffers(len(firsts), pa.py_buffer(own_ends), pa.py_buffer(own_letters))
     texts.validate(full=True)
     return pa.DictionaryArray.from_arrays(as_arrow(codes), texts, safe=False)
+
+
+def _of_two(keys: Hashes) -> tuple[NDArray[np.intp], NDArray[np.int8]] | None:
+    """Two arms, or yes and no, need no table."""
+    is_other = keys != keys[0]
+    second = int(is_other.argmax())
+    if not second or np.count_nonzero(keys == keys[second]) != np.count_nonzero(is_other):
+        return None
+    return np.array([0, second]), is_other.view(np.int8)
 
 
 def _firsts_and_codes(keys: Hashes, seen: int) -> tuple[NDArray[np.intp], NDArray[np.int32]]:

@@ -154,8 +154,7 @@ def read_frame(
     with ThreadPoolExecutor(1) as meanwhile:
         for batch in _batches(table, list(parts), filters):
             if len(starts) == 2:  # a file of one block leaves no time for it
-                # Only while Arrow parses is Python free to import what will compute the report.
-                meanwhile.submit(with_room, lambda: import_module("xlbayes_workbooks.recalc"))
+                meanwhile.submit(with_room, _import_what_comes_next)
             for reader, array in parts.items():
                 array.extend(_read(table, batch, reader))
             starts.append(starts[-1] + len(batch))
@@ -175,6 +174,12 @@ def read_frame(
         return int(numbers[batch]()[position - starts[batch]])
 
     return Frame(table, starts[-1], column_of, number_of)
+
+
+def _import_what_comes_next() -> None:
+    """Only while Arrow parses is Python free to import what will write and compute the report."""
+    for module in ("kit.writing", "recalc"):
+        import_module(f"xlbayes_workbooks.{module}")
 
 
 def _read(table: Table, batch: Batch, reader: Reader) -> NDArray[Any]:

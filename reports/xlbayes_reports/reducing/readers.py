@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from xlbayes_reports.files.arrays import distinct
+from xlbayes_reports.files.arrays import distinct, looked_up
 from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.table import FileColumn, Table
 from xlbayes_reports.reducing.frame import Reader
-from xlbayes_reports.reducing.sums import Amounts, Codes, Mask, narrowest, sums_by
+from xlbayes_reports.reducing.sums import Amounts, Codes, Mask, chunks, narrowest, sums_by
 from xlbayes_reports.reducing.values import Values, bare_number, once_each
 from xlbayes_udfs.cells.labels import label_key, label_keys, natural_order, tidy
 from xlbayes_udfs.cells.numbers import plain, readings
@@ -70,7 +70,7 @@ class Labels(Reader):
         known = [self.spellings.setdefault(each, len(self.spellings)) for each in spellings.to_pylist()]
         if self._most and len(self.spellings) > 2 * self._most + _SPARE_SPELLINGS:
             raise InputError(self.too_many)
-        return np.array(known, narrowest(len(self.spellings))).take(codes)
+        return looked_up(np.array(known, narrowest(len(self.spellings))), codes)
 
     def finish(self, array: Codes) -> Codes:
         keys = label_keys(list(self.spellings))
@@ -85,7 +85,12 @@ class Labels(Reader):
 
 
 def recoded(codes: Codes, new_codes: Codes) -> Codes:
-    return codes if np.array_equal(new_codes, np.arange(len(new_codes))) else new_codes[codes]
+    if np.array_equal(new_codes, np.arange(len(new_codes))):
+        return codes
+    found = np.empty(len(codes), new_codes.dtype)
+    for part in chunks(len(codes)):
+        found[part] = looked_up(new_codes, codes[part])
+    return found
 
 
 def _commonest(names: Counter[str]) -> str:
@@ -102,7 +107,7 @@ class Matches(Reader):
 
     def read(self, cells: Any) -> Amounts:
         spellings, codes = distinct(cells)
-        return np.array([self._verdict(each) for each in spellings.to_pylist()]).take(codes)
+        return looked_up(np.array([self._verdict(each) for each in spellings.to_pylist()]), codes)
 
     def _verdict(self, text: str) -> float:
         return (_meaning(text) in self._wanted) != self._is_negated

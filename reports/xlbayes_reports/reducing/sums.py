@@ -92,6 +92,12 @@ def _digits(terms: Amounts, owners: Amounts, bits: int) -> Iterator[tuple[int, A
         terms, power = np.subtract(terms, whole, out=whole), power - bits
 
 
+def first_of(codes: Codes, code: int) -> int:
+    """The position of its first row."""
+    parts = (part for part in chunks(len(codes), 4 * CHUNK) if code in codes[part])
+    return int((part := next(parts)).start + np.argmax(codes[part] == code))
+
+
 def narrowest(count: int) -> np.dtype[Any]:
     """The smallest signed type for codes from -1 to `count`."""
     return np.min_scalar_type(-count - 1)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from xlbayes_reports.files.arrays import as_arrow, as_numpy, distinct, filled_with, matches
+from xlbayes_reports.files.arrays import as_arrow, as_numpy, distinct, filled_with, looked_up, matches
 from xlbayes_reports.reducing.sums import Floats
 from xlbayes_udfs.cells.spelling import LARGEST, SMALLEST, Spelling, UnknownSpelling
 
@@ -24,7 +24,7 @@ def once_each(read: Callable[[Any], NDArray[Any]], texts: Any) -> NDArray[Any]:
     """What `read` would give for all the texts, from the distinct ones."""
     spellings, codes = distinct(texts)
     try:
-        return read(spellings).take(codes)
+        return looked_up(read(spellings), codes)
     except BadValue as bad:
         raise BadValue(int(np.argmax(codes == bad.position)), bad.reason) from None
 

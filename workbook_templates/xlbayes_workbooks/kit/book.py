@@ -10,7 +10,6 @@ from xlbayes_workbooks.kit.checks_sheet import write_checks
 from xlbayes_workbooks.kit.register import THE_INPUT, Register
 from xlbayes_workbooks.kit.sheet import PAGE, Sheet
 from xlbayes_workbooks.kit.tables import columns_of
-from xlbayes_workbooks.kit.writing import write
 
 
 class Book(Register):
@@ -57,6 +56,8 @@ class Book(Register):
             [*self._input_checks, *self._checks],
             self._watched,
         )
+        from xlbayes_workbooks.kit.writing import write  # a report starts on its file before this import
+
         return write(self.title, self.sheets, self.places)
 
     def _explain_terms(self, method: Sheet) -> None:

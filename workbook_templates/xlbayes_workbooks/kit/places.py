@@ -2,11 +2,7 @@
 
 from typing import NamedTuple
 
-from xlsxwriter.utility import xl_col_to_name
-
-
-def letters(column: int) -> str:
-    return str(xl_col_to_name(column - 1))
+from xlbayes_engine.book import column_letters
 
 
 class Place(NamedTuple):
@@ -29,19 +25,23 @@ class Place(NamedTuple):
     @property
     def corner(self) -> str:
         """Its first cell, as B5."""
-        return f"{letters(self.left)}{self.top}"
+        return f"{column_letters(self.left)}{self.top}"
 
     @property
     def a1(self) -> str:
         """As B5:C9."""
         is_cell = self.rows == self.columns == 1
-        return self.corner if is_cell else f"{self.corner}:{letters(self.right)}{self.bottom}"
+        return self.corner if is_cell else f"{self.corner}:{column_letters(self.right)}{self.bottom}"
 
     @property
     def address(self) -> str:
         """As 'Summary'!$B$5:$C$9."""
-        first = f"'{self.tab}'!${letters(self.left)}${self.top}"
-        return first if self.rows == self.columns == 1 else f"{first}:${letters(self.right)}${self.bottom}"
+        first = f"'{self.tab}'!${column_letters(self.left)}${self.top}"
+        return (
+            first
+            if self.rows == self.columns == 1
+            else f"{first}:${column_letters(self.right)}${self.bottom}"
+        )
 
     def row(self, offset: int, columns: int = 1) -> "Place":
         """Cells from its first column, so many rows down. A table's headings are at -1."""

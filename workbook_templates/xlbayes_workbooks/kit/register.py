@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+from xlbayes_engine.book import column_letters
 from xlbayes_workbooks.kit.checks import Check
 from xlbayes_workbooks.kit.figures import ChartData
-from xlbayes_workbooks.kit.places import Place, letters
+from xlbayes_workbooks.kit.places import Place
 from xlbayes_workbooks.kit.rules import Rule
 from xlbayes_workbooks.kit.tables import Entry, Value
 from xlbayes_workbooks.kit.words import quoted
@@ -99,7 +100,7 @@ class Register:
         if is_open_to_the_right:
             # Asked to count a column that was never used, Calc 7.4 counts the last one that was.
             beside = block._replace(left=block.right + 1, columns=1)
-            spills[f"column {letters(block.right)}"] = f"SUMPRODUCT(LEN({beside.address}))"
+            spills[f"column {column_letters(block.right)}"] = f"SUMPRODUCT(LEN({beside.address}))"
         for end, spilled in spills.items():
             remedy = (
                 f"{block.tab} runs past {end}, where its yellow cells end. For more, use {self._for_more}."

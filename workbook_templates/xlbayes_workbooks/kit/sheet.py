@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from xlbayes_engine.book import column_letters
 from xlbayes_workbooks.kit import checks, style, words
 from xlbayes_workbooks.kit.charts import Chart
-from xlbayes_workbooks.kit.places import Place, letters
+from xlbayes_workbooks.kit.places import Place
 from xlbayes_workbooks.kit.register import Register
 from xlbayes_workbooks.kit.rules import Rule
 from xlbayes_workbooks.kit.tables import Array, Column, Entry, Field, Formula, Value, columns_of
@@ -190,7 +191,7 @@ class Sheet:
         columns = columns_of(parts)
         left = [position for position, each in enumerate(columns) if each.shown is None]
         self.headings(*(each.heading for each in columns), column=column, left=left, lines=heading_lines)
-        lettered = {each.name: letters(column + position) for position, each in enumerate(columns)}
+        lettered = {each.name: column_letters(column + position) for position, each in enumerate(columns)}
         # `save` carries the format of an array's first two rows down it, as it stores the results.
         unwritten = columns_of([part for part in parts if isinstance(part, Array) and not part.headed])
         for position, each in enumerate(columns):

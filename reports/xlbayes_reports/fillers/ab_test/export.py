@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from xlbayes_reports.files import FileColumn
+from xlbayes_reports.files.blocks import SAMPLED_EVERY
 from xlbayes_reports.fillers.ab_test import afresh, matching, units
 from xlbayes_reports.fillers.ab_test.hints import counts_from_one, noun_for
 from xlbayes_reports.fillers.ab_test.loading import Loaded
@@ -16,7 +17,7 @@ from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.readers import Labels, is_missing
-from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
+from xlbayes_reports.reducing.sums import Codes, Floats, first_of, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 _MOST_IN_TWO_ARMS = 0.01  # of the units, as GrowthBook allows
@@ -61,7 +62,7 @@ class Export(Loaded):
         """The unit with this code, or where units do not repeat, the row at this position."""
         if not self.unit or not self.repeats:
             return f"row {self.frame.row_number(origin):,}"
-        position = int(np.argmax(self.repeats.codes == origin))
+        position = first_of(self.repeats.codes, origin)
         key, noun = self.frame[self.keys[self.unit.column]][position], noun_for(self.unit.column)
         return (
             f"{noun if noun != 'unit' else self.unit.column.name} {key}"
@@ -109,10 +110,10 @@ class Export(Loaded):
             keys, is_named = self.frame[readers[column]], column is self.plan.unit
             some: Codes | slice = slice(None) if is_named else units.spread_rows(len(keys))
             if column in self.sampled:
-                read = np.flatnonzero(keys != UNREAD)
-                some = read[units.spread_rows(len(read))]
+                step = units.spread_rows(len(keys) // SAMPLED_EVERY).step
+                some = step * np.flatnonzero(keys[::step] != UNREAD)
             repeats = Repeats(keys[some], self.arms[some])
-            if not repeats.is_crossed.any() or repeats.blank:
+            if not repeats.has_repeats or not repeats.is_crossed.any() or repeats.blank:
                 continue
             is_said = is_named and not names_people(column) and afresh.fills_an_arm(repeats)
             if not is_said and not afresh.are_unrelated(column, repeats, self._residuals(some)):

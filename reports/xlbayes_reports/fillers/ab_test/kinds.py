@@ -59,7 +59,7 @@ def _are_amounts(metric: Asked, rows: Totals, slips: int) -> bool:
 
 def _refuse_codes(metric: Asked, rows: Totals, asked: Outcome | None) -> None:
     """Surveys write yes as 1 and no as 2, and other programs the reverse."""
-    if rows.sizes is not None or "zero" in rows.first or asked in ("counts", "averages"):
+    if rows.sizes is not None or {"zero", "fraction"} & rows.first.keys() or asked in ("counts", "averages"):
         return
     for other in (2, -1):
         if rows.ones and rows.others and np.count_nonzero(rows.values == other) == rows.others:
