@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import cast
+from typing import TypeAlias, cast
 
 import numpy as np
 
-from xlbayes.arrays import Array, Shape, choose, floats, some
+from xlbayes.arrays import Array, Shape, choose, every, floats, shape_of, some
 from xlbayes.distribution import ONE, ZERO, Distribution, Pair
-from xlbayes.distribution.measure import no_landmarks, spread_on
+from xlbayes.distribution.measure import Hump, no_landmarks, spread_on
 from xlbayes.errors import OutOfRange, refuse
 from xlbayes.families import PointMass
 from xlbayes.numerics.point import Axis, Point
+
+Parts: TypeAlias = list[tuple[Array, Distribution]]
+# A share of a sum that leaves no trace in a float.
+_UNSEEN = 1e-17
 
 
 class Blend(Distribution, abstract=True):
@@ -57,6 +61,13 @@ class Blend(Distribution, abstract=True):
 
     def landmarks(self) -> list[Point]:
         return [point for _, part in self.parts() for point in part.landmarks()]
+
+    def humps(self, axis: Axis) -> list[Hump]:
+        return [
+            Hump(weight * share, *spread)
+            for weight, part in self.parts()
+            for share, *spread in part.humps(axis)
+        ]
 
     def single_peak(self) -> Array | bool:
         return only.single_peak() if (only := self._only_part()) else False
@@ -104,10 +115,21 @@ class Blend(Distribution, abstract=True):
             if spikes and isinstance(part, PointMass):
                 term = choose(term > -np.inf, np.inf, term)
             terms.append(choose(weight > 0, term, -np.inf))
-        return reduce(np.logaddexp, terms)
+        return _log_sum(terms)
 
     def tail(self, point: Point, upper: bool, tie_up: bool = False) -> Array:
-        return np.minimum(self._sum(lambda part: part.tail(point, upper, tie_up)), 1)
+        return self.tail_beside(ZERO, point, upper, tie_up)
+
+    def tail_beside(self, floor: Array, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        """The heaviest parts go first, so that the far tails of the others need less care, or none."""
+        total = ZERO
+        for weight, part in sorted(self.parts(), key=lambda pair: -pair[0].sum()):
+            if not every(weight <= _UNSEEN * (floor + total)):
+                beside = (floor + total) / weight / len(self._parts)
+                total = total + choose(
+                    weight > 0, weight * part.tail_beside(beside, point, upper, tie_up), 0.0
+                )
+        return np.minimum(total + np.zeros(shape_of(point))[()], 1)
 
     def between(self, low: Point, high: Point) -> Array:
         return np.minimum(self._sum(lambda part: part.between(low, high)), 1)
@@ -124,7 +146,7 @@ class Blend(Distribution, abstract=True):
         for weight, part in self.parts():
             term = part.log_expectation(log_f, *context, landmarks=landmarks, axis=axis, within=within)
             terms.append(choose(weight > 0, np.log(weight) + term, -np.inf))
-        return reduce(np.logaddexp, terms)
+        return _log_sum(terms)
 
     def _mean(self) -> Array:
         # The weights sum to 1 only in the text's digits, which would show far from zero.
@@ -142,3 +164,11 @@ class Blend(Distribution, abstract=True):
             draws[chosen] = part._draw(rng, shape)[chosen]
             left -= weight
         return draws
+
+
+def _log_sum(terms: list[Array]) -> Array:
+    """Several times quicker than `np.logaddexp`, term by term."""
+    if len(terms) == 1:
+        return terms[0]
+    top = np.minimum(np.maximum(reduce(np.maximum, terms), -1e308), 1e308)
+    return top + np.log(sum(np.exp(term - top) for term in terms))

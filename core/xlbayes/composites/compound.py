@@ -15,11 +15,11 @@ from xlbayes.arrays import (
     floats,
     patch,
     quiet,
-    row_numbers,
 )
 from xlbayes.composites.points import Points
 from xlbayes.distribution import INFINITY, ZERO, Distribution, Pair, modes
 from xlbayes.distribution.measure import spread_on
+from xlbayes.distribution.numbered import Numbered
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.likelihood import nuisance_data
 from xlbayes.model import model_named
@@ -35,7 +35,7 @@ _FARTHEST = 1e150
 _MANY_PLACES = 10
 
 
-class Compound(Distribution, abstract=True):
+class Compound(Numbered, abstract=True):
     """The density p(x) = E[p(x | parameter)], with one integral for each value."""
 
     is_family = False
@@ -55,7 +55,7 @@ class Compound(Distribution, abstract=True):
         if self.nesting > MOST_NESTING:
             raise OutOfRange(f"Predictives may be nested at most {MOST_NESTING} deep; use a simpler prior.")
         self._interpolants: dict[str, Interpolant] = {}
-        self._row = row_numbers(self.shape)
+        self._number_rows()
         self._memo = CountMemo(self._row.size)
         example = self._given(Point(floats(0.5)))
         self.counts = example.counts

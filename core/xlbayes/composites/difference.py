@@ -90,6 +90,9 @@ class Lead(Operation, abstract=True):
     def _b_for(self, z: Point, a: Point) -> Point:
         return Point(z.x / (a.x - a.complement))
 
+    def _poles_meet(self, z: Point) -> bool:
+        return False
+
     def _over_a(self) -> bool:
         return False
 
@@ -120,7 +123,7 @@ def subtraction(a: Distribution, b: Distribution) -> Operation:
 class Difference(Combination):
     """A - B, such as a variant's gain in points. They are independent, or two shares of one Dirichlet."""
 
-    def _combine(self, a: Distribution, b: Distribution) -> Distribution:
+    def _combine(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
         result = subtraction(a, b)
         for part in (a, b):
             if result.counts and isinstance(part, PointMass):

@@ -5,12 +5,14 @@ from itertools import product, starmap
 
 import numpy as np
 
-from xlbayes.arrays import Array, Shape, choose, every, floats, patch, quiet, row_numbers, some
-from xlbayes.composites.blend import Blend
+from xlbayes.arrays import Array, Shape, choose, every, floats, patch, quiet, some
+from xlbayes.composites.blend import Blend, Parts
 from xlbayes.composites.overlap import Bulks, Overlap
-from xlbayes.distribution import ZERO, Distribution, Pair, modes
+from xlbayes.composites.pool import pooled
+from xlbayes.distribution import INFINITY, ONE, ZERO, Distribution, Pair, modes
 from xlbayes.distribution.dependence import require_independent
-from xlbayes.distribution.measure import landmarks_around
+from xlbayes.distribution.measure import Hump, landmarks_around, spread_on
+from xlbayes.distribution.numbered import Numbered
 from xlbayes.distribution.tabulated import Tabulated
 from xlbayes.errors import OutOfRange
 from xlbayes.families import PointMass
@@ -22,8 +24,8 @@ MOST_PAIRS = 400
 _COUNTS = 100
 
 
-class Operation(Distribution, abstract=True):
-    """Z = A op B for two distributions that are not mixtures."""
+class Operation(Numbered, abstract=True):
+    """Z = A op B for two distributions that are not mixtures, or that are pools."""
 
     is_family = False
     read_only = True
@@ -31,7 +33,8 @@ class Operation(Distribution, abstract=True):
     def __init__(self, a: Distribution, b: Distribution) -> None:
         self.a, self.b = a, b
         self.nesting = max(a.nesting, b.nesting) + 1
-        self._row, self._bulks = row_numbers(self.shape), Bulks(a, b)
+        self._number_rows()
+        self._bulks = Bulks(a, b)
 
     def _apply(self, a: Point, b: Point) -> Point:
         raise NotImplementedError
@@ -75,6 +78,9 @@ class Operation(Distribution, abstract=True):
         return not any(part.counts or part.atoms() for part in (self.a, self.b))
 
     def tail(self, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        return self.tail_beside(ZERO, point, upper, tie_up)
+
+    def tail_beside(self, floor: Array, point: Point, upper: bool, tie_up: bool = False) -> Array:
         over_a = self._over_a()
 
         def log_tail(known: Point, rows: Operation, z: Point) -> Array:
@@ -84,18 +90,33 @@ class Operation(Distribution, abstract=True):
         def integrated(rows: Operation, z: Point) -> Array:
             return unfloored(rows._log_average(over_a, log_tail, z))
 
+        def on_mesh(rows: Operation, z: Point, floor: Array) -> Array:
+            return Overlap(rows, z).tail(upper, floor)
+
         quick = choose(np.isinf(point.x), (point.x < 0) == upper, np.nan)
         if self._is_continuous():
-            quick = patch(quick, np.isnan(quick), lambda *at: Overlap(*at).tail(upper), self, point)
+            quick = patch(quick, np.isnan(quick), on_mesh, self, point, floor)
         return patch(quick, np.isnan(quick), integrated, self, point)
 
     def _log_density(self, point: Point) -> Array:
-        quick = Overlap(self, point).log_density() if self._is_continuous() else floats(np.nan)
+        quick = choose(self._poles_meet(point), np.inf, np.nan)
+        if self._is_continuous():
+            quick = patch(quick, np.isnan(quick), lambda *at: Overlap(*at).log_density(), self, point)
         return patch(quick, np.isnan(quick), Operation._integrated_density, self, point)
+
+    def _poles_meet(self, z: Point) -> Array | bool:
+        """Whether both operands have poles at one end, steep enough for an infinite density."""
+        meet: Array | bool = False
+        for side, end in ((-1, Point(ZERO)), (1, Point(ONE))):
+            if Axis.LINEAR not in (self.a.axis, self.b.axis) and some(
+                there := z.x == self._apply(end, end).x
+            ):
+                meet |= there & (_order_at(self.a, side) + _order_at(self.b, side) < 1 + 1e-9)
+        return meet
 
     def _integrated_density(self, point: Point) -> Array:
         # A pole is resolved only on its own operand's axis, so each side takes the share nearer its ends.
-        shared = _has_pole(self.a) or _has_pole(self.b)
+        shared = any(some(np.isfinite(pole)) for part in (self.a, self.b) for pole in part.poles())
         return self._log_convolution(point, shared and max(map(_awkwardness, (self.a, self.b))) < _COUNTS)
 
     def _log_convolution(self, point: Point, shared: bool) -> Array:
@@ -115,11 +136,21 @@ class Operation(Distribution, abstract=True):
 
     def landmarks(self) -> list[Point]:
         """Its own, and where an abrupt end of one operand meets an end or the bulk of the other."""
+        if pairs := self._pairs():
+            return [point for _, pair in pairs for point in pair.landmarks()]
         (a_ends, a_marks), (b_ends, b_marks) = (_ends_and_ladder(part) for part in (self.a, self.b))
-        pairs = [*product(a_ends, b_ends)]
-        pairs += product(a_ends, b_marks) if not every(self.a.bell_shaped()) else []
-        pairs += product(a_marks, b_ends) if not every(self.b.bell_shaped()) else []
-        return [*super().landmarks(), *starmap(self._apply, pairs)]
+        met = [*product(a_ends, b_ends)]
+        met += product(a_ends, b_marks) if not every(self.a.bell_shaped()) else []
+        met += product(a_marks, b_ends) if not every(self.b.bell_shaped()) else []
+        return [*super().landmarks(), *starmap(self._apply, met)]
+
+    def humps(self, axis: Axis) -> list[Hump]:
+        return [Hump(weight, *spread_on(axis, pair)) for weight, pair in self._pairs()] or super().humps(axis)
+
+    def _pairs(self) -> Parts:
+        """The same operation on each part of A with each part of B; none unless one of them is a pool."""
+        pairs = [*product(self.a.parts(), self.b.parts())]
+        return [(weight * share, type(self)(a, b)) for (weight, a), (share, b) in pairs if len(pairs) > 1]
 
     def single_peak(self) -> Array | bool:
         # Log-concavity survives subtraction, and on the log axis division too.
@@ -141,50 +172,55 @@ def _ends_and_ladder(operand: Distribution) -> tuple[list[Point], list[Point]]:
 def _awkwardness(distribution: Distribution) -> int:
     if isinstance(distribution, PointMass):
         return 2 * _COUNTS
-    cost = 2 * distribution.nesting + isinstance(distribution, Tabulated)
+    cost = 2 * distribution.nesting + any(isinstance(part, Tabulated) for _, part in distribution.parts())
     # Other things being equal, the narrower axis resolves the ends of both.
     return _COUNTS * distribution.counts + len(Axis) * cost + distribution.axis
 
 
-def _has_pole(distribution: Distribution) -> bool:
-    ends = (Point(end) for end in distribution.support() if every(np.isfinite(end)))
-    return any(some(distribution.log_density(end) == np.inf) for end in ends)
+def _order_at(operand: Distribution, side: int) -> Array:
+    """The k for which the probability within d of 0, or of 1, falls like d^k."""
+    if side > 0 and operand.axis is not Axis.LOGIT:
+        return INFINITY
+    points = [operand.axis.point(floats(side * far)) for far in (300, 600)]
+    near, nearer = (operand.log_density(point) + operand.axis.log_stretch(point) for point in points)
+    return (near - nearer) / 300
 
 
 class Combination(Blend, abstract=True):
-    """An operation as users hold it: on mixtures, it is the mixture of the operations on their parts."""
+    """An operation as users hold it: on mixtures, it is the mixture of the operations on their pools."""
 
     read_only = True
 
     @quiet
     def __init__(self, a: Distribution, b: Distribution) -> None:
         self.a, self.b = a, b
+        require_operands(a, b)
+        firsts = pooled(a.parts())
         parts = [
-            (weight * share, part)
-            for weight, first, second in operand_pairs(a, b)
-            for share, part in self._of_parts(first, second).parts()
+            (weight * share, self._of_parts(first, second, sign))
+            for sign, side in self._by_sign(b).items()
+            for (weight, first), (share, second) in product(firsts, pooled(side))
         ]
         super().__init__(parts)
 
-    def _combine(self, a: Distribution, b: Distribution) -> Distribution:
+    def _by_sign(self, b: Distribution) -> dict[int, Parts]:
+        """The parts of B, under their signs where those matter. No pool has parts from two of these."""
+        return {0: b.parts()}
+
+    def _combine(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
         raise NotImplementedError
 
     def _of_numbers(self, a: Array, b: Array) -> Array:
         raise NotImplementedError
 
-    def _of_parts(self, a: Distribution, b: Distribution) -> Distribution:
+    def _of_parts(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
         if isinstance(a, PointMass) and isinstance(b, PointMass):
             return PointMass(self._of_numbers(a.value, b.value))
-        return self._combine(a, b)
+        return self._combine(a, b, sign)
 
 
-def operand_pairs(
-    a: Distribution, b: Distribution, against_number: bool = False
-) -> list[tuple[Array, Distribution, Distribution]]:
-    """Each part of A with each part of B, and the probability of that pair.
-
-    With `against_number`, a comparison with a plain number counts as reading, which anything allows.
-    """
+def require_operands(a: Distribution, b: Distribution, against_number: bool = False) -> None:
+    """With `against_number`, a comparison with a plain number counts as reading, which anything allows."""
     for operand, other in ((a, b), (b, a)):
         operand.require_proper()
         if not (against_number and isinstance(other, PointMass)):
@@ -193,4 +229,3 @@ def operand_pairs(
         require_independent(a, b)
     if len(a.parts()) * len(b.parts()) > MOST_PAIRS:
         raise OutOfRange(f"These mixtures make more than {MOST_PAIRS} pairs of components; use fewer.")
-    return [(weight * share, first, second) for weight, first in a.parts() for share, second in b.parts()]

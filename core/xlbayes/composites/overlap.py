@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 # An operand is cut off where exp(-36), or 2e-16, of it is left. That is 2e-10 of the least result given.
 _DEPTH = 36
 _LEAST = 1e-6
-# In SDs from the centre: from where a steep side ends to where an exponential tail has.
-_REACHES = np.append(0, np.outer([-1, 1], 5.2 * 1.22 ** np.arange(15)))[:, None]
+# The far tail of a narrow part can still be denser than a wide one.
+_POOL_DEPTH = 55
+# In SDs from the centre: from where a steep side ends to where an exponential tail has, or a high power.
+_REACHES = np.append(0, np.outer([-1, 1], np.append(5.2 * 1.22 ** np.arange(15), [150, 300, 1000])))[:, None]
 _THIRDS = np.linspace(0, 1, 4)
 _JUST_OUTSIDE = np.array([-1e-6, 1 + 1e-6])
 _COLUMN = (..., None)
@@ -38,6 +40,12 @@ class Bulks:
         shape = shape_of(self.operands)
         return np.array([_bulk(part) + np.zeros(math.prod(shape)) for part in flatten(self.operands, shape)])
 
+    @cached_property
+    def poles(self) -> Array:
+        """A's lower and upper end, for each row in which its density is infinite there; otherwise NaN."""
+        shape = shape_of(self.operands)
+        return np.array([spread_out(end, shape) for end in self.operands[0].poles()])
+
 
 class Overlap:
     """The values of B, as positions on its axis, at which both B and the A that gives z are plausible.
@@ -50,7 +58,8 @@ class Overlap:
         self.size = size = math.prod(self.shape)
         self.operation, self.z = operation, z = flatten((operation, z), self.shape)
         a, b = operation.a, operation.b
-        of_a, self.own = operation._bulks.ends[..., spread_out(operation._row, (size,))]
+        row = spread_out(operation._row, (size,))
+        of_a, self.own = operation._bulks.ends[..., row]
         self.other = np.sort(b.axis.position(operation._b_for(z, a.axis.point(of_a))), axis=0)
         self.start = np.minimum(np.maximum(self.own[0], self.other[0]), self.own[1])
         self.stop = np.maximum(np.minimum(self.own[1], self.other[1]), self.start)
@@ -63,9 +72,13 @@ class Overlap:
             self.edges = distinct(sorted_edges(marks, self.start[:, None], self.stop[:, None]))
         self.a_sign, self.z_sign = operation._signs(z, b.axis.point(self.own))
         self.usable = np.isfinite(self.stop - self.start) & (self.a_sign != 0) & (self.z_sign != 0)
+        if not self.bells:
+            # No splitting resolves a pole of A where B has weight.
+            poles = b.axis.position(operation._b_for(z, Point(operation._bulks.poles[:, row])))
+            self.usable &= ~((poles > self.own[0]) & (poles < self.own[1])).any(axis=0)
         self.edges[~self.usable] = np.nan
 
-    def tail(self, upper: bool) -> Array:
+    def tail(self, upper: bool, floor: Array = 0.0) -> Array:
         """It is the mean over B of one of A's tails, which is the running integral of A's density."""
         operation, axis = self.operation, self.operation.b.axis
         above = spread_out((self.z_sign > 0) == upper, (self.size,))
@@ -75,13 +88,15 @@ class Overlap:
         before = patch(
             np.zeros(self.size),
             self.usable & (first != np.where(backward, *self.other[::-1])),
-            lambda rows, z, at, side: _each_way(side, partial(rows.a.tail, rows._a_for(z, axis.point(at)))),
+            lambda rows, z, at, side: _each_way(
+                side, partial(rows.a.tail_beside, _LEAST, rows._a_for(z, axis.point(at)))
+            ),
             *(operation, self.z, first, above),
         )
         after = patch(
             np.zeros(self.size),
             self.usable & (last != np.where(backward, *self.own)),
-            lambda b, at, side: _each_way(side, partial(b.tail, axis.point(at))),
+            lambda b, at, side: _each_way(side, partial(b.tail_beside, _LEAST, axis.point(at))),
             *(operation.b, last, ~backward),
         )
 
@@ -91,11 +106,11 @@ class Overlap:
             of_b = Curve(mesh, np.exp(log_b + log_stretch))
             found = mesh.integral(of_b.heights * _each_way(backward[rows, None], of_a.tail))
             found += before[rows] * of_b.total + after[rows] * (before[rows] + of_a.total)
-            floor = np.maximum(found, _LEAST)[:, None]
-            return found, of_a.rough(floor) | of_b.rough(floor)
+            least = np.maximum(found, _LEAST)[:, None]
+            return found, of_a.rough(least) | of_b.rough(least)
 
-        found = integrate(np.full(self.size, np.nan), self.edges, attempt)
-        return floats(np.where(found >= _LEAST, np.minimum(found, 1), np.nan).reshape(self.shape))
+        found = integrate(np.full(self.size, np.nan), self.edges, attempt).reshape(self.shape)
+        return floats(np.where(np.maximum(found, floor) >= _LEAST, np.minimum(found, 1), np.nan))
 
     def log_density(self) -> Array:
         axis = self.operation.axis
@@ -132,8 +147,11 @@ def _each_way(upper: Array, tail: Callable[[bool], Array]) -> Array:
     return tail(every(upper)) if every(upper) == some(upper) else np.where(upper, tail(True), tail(False))
 
 
-def _bulk(operand: Distribution) -> Array:
+def _bulk(operand: Distribution, depth: float = _DEPTH) -> Array:
     """Two rows of positions, between which lies all of it that matters; NaN where its tails go on."""
+    if len(parts := operand.parts()) > 1:
+        lows, highs = np.stack(np.broadcast_arrays(*(_bulk(part, _POOL_DEPTH) for _, part in parts)), axis=1)
+        return np.array([lows.min(axis=0), highs.max(axis=0)])
     axis, (centre, width) = operand.axis, operand.spread()
     places = centre + width * _REACHES
     if not every(operand.single_peak()):
@@ -141,7 +159,7 @@ def _bulk(operand: Distribution) -> Array:
         places = np.vstack([places, np.where(np.isfinite(marks), marks, centre)])
     point = axis.point(places)
     beyond = operand.log_density(point) + axis.log_stretch(point) + np.log(width + abs(places - centre))
-    matters = ~(beyond < -_DEPTH)
+    matters = ~(beyond < -depth)
     first, last = places.min(0, where=matters, initial=np.inf), places.max(0, where=matters, initial=-np.inf)
     low, high = (axis.position(Point(end)) for end in operand.support())
     ends = np.array(

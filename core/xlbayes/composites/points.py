@@ -11,7 +11,7 @@ from xlbayes.arrays import Array, Item, Shape, choose, floats, row_numbers, take
 from xlbayes.composites.blend import Blend
 from xlbayes.distribution import Distribution, Pair
 from xlbayes.distribution.hooks import Origin
-from xlbayes.distribution.measure import no_landmarks
+from xlbayes.distribution.measure import Measure, no_landmarks
 from xlbayes.distribution.modes import heaviest_along
 from xlbayes.distribution.quantiles import TIE
 from xlbayes.families import PointMass
@@ -96,6 +96,8 @@ class Points(Blend, abstract=True):
         cut = point.x * (1 + np.sign(point.x) * (-1e-15 if tie_up else 1e-15))
         count = count_up_to(values, self._row, np.nextafter(cut, -np.inf) if tie_up else cut)
         return choose(np.isnan(cut), np.nan, (above if upper else below)[self._row, count])
+
+    tail_beside = Measure.tail_beside
 
     def between(self, low: Point, high: Point) -> Array:
         each = self.each()

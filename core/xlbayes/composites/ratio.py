@@ -3,11 +3,11 @@
 import numpy as np
 
 from xlbayes.arrays import Array, choose, every, floats, patch, some
-from xlbayes.composites.blend import Blend
+from xlbayes.composites.blend import Parts
 from xlbayes.composites.operations import Combination, Operation
 from xlbayes.composites.truncated import Truncated
-from xlbayes.distribution import ZERO, Distribution, Pair
-from xlbayes.distribution.measure import log_distance, spread_on
+from xlbayes.distribution import ONE, ZERO, Distribution, Pair
+from xlbayes.distribution.measure import Hump, log_distance, spread_on
 from xlbayes.errors import OutOfRange, refuse, throughout
 from xlbayes.families import Gamma, PointMass
 from xlbayes.families.dirichlet import rival_shares
@@ -126,6 +126,12 @@ class RelativeChange(Transformed, abstract=True):
     def landmarks(self) -> list[Point]:
         return [self._from_base(point) for point in self.base.landmarks()]
 
+    def humps(self, axis: Axis) -> list[Hump]:
+        return [hump._replace(centre=self.sign * (hump.centre - 1)) for hump in self.base.humps(axis)]
+
+    def tail_beside(self, floor: Array, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        return self.base.tail_beside(floor, self._to_base(point), upper != self.decreasing)
+
     def single_peak(self) -> Array | bool:
         return self.base.single_peak()
 
@@ -158,7 +164,19 @@ class RelativeChange(Transformed, abstract=True):
 class Ratio(Combination):
     """A / B, such as a relative risk. They are independent, or two shares of one Dirichlet."""
 
-    def _combine(self, a: Distribution, b: Distribution) -> Distribution:
+    def _by_sign(self, b: Distribution) -> dict[int, Parts]:
+        sides: dict[int, Parts] = {}
+        for weight, part in b.parts():
+            for sign, chance, side in self._signed(part):
+                sides.setdefault(sign, []).append((weight * chance, side))
+        return sides
+
+    def _signed(self, b: Distribution) -> list[tuple[int, Array, Distribution]]:
+        """The signs that B can have, their chances, and B given each. A sign of 0 stands for either."""
+        low, high = b.support()
+        return [(1 if every(low >= 0) else -every(high <= 0), ONE, b)]
+
+    def _combine(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
         if a.counts or b.counts:
             raise OutOfRange(
                 "A ratio needs continuous quantities, not counts such as {d}; "
@@ -170,9 +188,6 @@ class Ratio(Combination):
         if rivals := rival_shares(a, b):
             # Shares are independent Gammas over their sum, which cancels.
             a, b = (Gamma(share.alpha, 1) for share in rivals)
-        return self._divided(a, b)
-
-    def _divided(self, a: Distribution, b: Distribution) -> Distribution:
         return PointMass(a.value) if isinstance(a, PointMass) and throughout(a.value == 0) else Division(a, b)
 
     def _of_numbers(self, a: Array, b: Array) -> Array:
@@ -186,22 +201,21 @@ class Uplift(Ratio):
     For a positive B it is A / B - 1. Dividing by the size keeps a gain positive where B is a loss.
     """
 
-    def _divided(self, a: Distribution, b: Distribution) -> Distribution:
-        if every(b.support()[0] >= 0):
-            return self._for_sign(a, b, 1)
+    def _signed(self, b: Distribution) -> list[tuple[int, Array, Distribution]]:
+        if b.counts or every(b.support()[0] >= 0):
+            return [(1, ONE, b)]
         chances = {sign: b.tail(Point(ZERO), upper=sign > 0) for sign in (1, -1)}
         signs = [sign for sign, chance in chances.items() if some(~(chance < _NEGLIGIBLE))]
         if len(signs) == 1:
-            return self._for_sign(a, b, signs[0])
+            return [(signs[0], ONE, b)]
         # A control that cannot reach both sides of 0 cannot be cut there.
         if not throughout((b.support()[0] < 0) & (b.support()[1] > 0)):
-            return self._for_sign(a, b, 1 if throughout(b.support()[0] >= 0) else -1)
+            return [(1 if throughout(b.support()[0] >= 0) else -1, ONE, b)]
         b = b.marginal("mean") if b.joint else b
-        sides = self._for_sign(a, Truncated(b, low=0), 1), self._for_sign(a, Truncated(b, high=0), -1)
-        return Blend(list(zip(chances.values(), sides, strict=True)))
+        return [(1, chances[1], Truncated(b, low=0)), (-1, chances[-1], Truncated(b, high=0))]
 
-    def _for_sign(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
-        ratio = super()._divided(a, b)
+    def _combine(self, a: Distribution, b: Distribution, sign: int) -> Distribution:
+        ratio = super()._combine(a, b, sign)
         return PointMass(ratio.value - sign) if isinstance(ratio, PointMass) else RelativeChange(ratio, sign)
 
     def _of_numbers(self, a: Array, b: Array) -> Array:

@@ -1,5 +1,6 @@
 """The probability that one quantity exceeds another."""
 
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from xlbayes import validate
 from xlbayes.arrays import Array, Numbers, choose, every, floats, patch, quiet, take
 from xlbayes.composites.difference import subtraction
-from xlbayes.composites.operations import operand_pairs
+from xlbayes.composites.operations import require_operands
 from xlbayes.composites.points import Points
 from xlbayes.decisions.pairs import compare_pair
 from xlbayes.distribution import Distribution
@@ -28,9 +29,10 @@ def prob_greater(a: Distribution, b: Distribution, margin: Numbers = 0) -> Array
     if b.read_only and isinstance(a, PointMass):
         b.require_proper()
         return b.vouched(b.tail(Point(a.value - gap.x), upper=False, tie_up=True), "probability")
+    require_operands(a, b, against_number=True)
     terms = (
-        choose(weight > 0, weight * _of_parts(first, second, gap), 0.0)
-        for weight, first, second in operand_pairs(a, b, against_number=True)
+        choose(weight * share > 0, weight * share * _of_parts(first, second, gap), 0.0)
+        for (weight, first), (share, second) in product(a.parts(), b.parts())
     )
     return a.vouched(floats(np.minimum(sum(terms), 1)), "comparison")
 

@@ -24,7 +24,7 @@ def interval(distribution: Measure, outside: Array) -> tuple[Array, Array]:
         return _with_atoms(distribution, outside)
     shape = shape_of(distribution, outside)
     rows, outside = flatten(distribution, shape), spread_out(outside, shape)
-    profile = None if every(rows.single_peak()) else Profile.of(rows, outside.size)
+    profile = None if every(rows.single_peak()) else Profile.of(rows, outside.size, outside)
     if distribution.counts:
         ends = np.column_stack(_whole(rows, outside))
     elif profile:
@@ -51,7 +51,9 @@ def _fill(
 
 
 def _from_profile(distribution: Measure, outside: Array) -> Array:
-    return _by_newton(distribution, outside, Profile.of(distribution, outside.size).interval(outside))
+    return _by_newton(
+        distribution, outside, Profile.of(distribution, outside.size, outside).interval(outside)
+    )
 
 
 def _by_newton(distribution: Measure, outside: Array, places: Array) -> Array:

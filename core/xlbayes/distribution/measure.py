@@ -1,15 +1,24 @@
 """Densities, tails and expectations at `Point`s, for composites and inference."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from xlbayes import validate
 from xlbayes.arrays import Array, choose, every, floats, patch, shape_of, some
-from xlbayes.distribution.hooks import INFINITY, ZERO, Hooks, Pair
+from xlbayes.distribution.hooks import INFINITY, ONE, ZERO, Hooks, Pair
 from xlbayes.numerics.landmarks import LADDER
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.quadrature import Integrand
+
+
+class Hump(NamedTuple):
+    """A share of the probability, and its centre and SD as positions on an axis."""
+
+    weight: Array
+    centre: Array
+    width: Array
 
 
 def no_landmarks(*_: object) -> Sequence[Point]:
@@ -47,11 +56,17 @@ class Measure(Hooks, abstract=True):
             return choose(outside, floats(under if upper else over), inside)
         return self._tail(point, upper)
 
+    def tail_beside(self, floor: Array, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        """A tail that is to be added to `floor`, and so need be accurate only beside that."""
+        return self.tail(point, upper, tie_up)
+
     def between(self, low: Point, high: Point) -> Array:
         """P(low <= X <= high), from whichever pair of tails cancels less."""
         up_to, from_on = self.tail(high, False), self.tail(low, True, tie_up=True)
-        by_lower = up_to - self.tail(low, False, tie_up=True)
-        result = choose(up_to < from_on, by_lower, from_on - self.tail(high, True))
+        is_lower = up_to < from_on
+        by_lower = up_to - self.tail(low, False, tie_up=True) if some(is_lower) else np.nan
+        by_upper = from_on - self.tail(high, True) if not every(is_lower) else np.nan
+        result = choose(is_lower, by_lower, by_upper)
         # A far tail has fewer digits to lose than a near one.
         nearer = np.minimum(up_to, from_on)
         cancelled = result < 1e-3 * nearer * (1 - np.log(nearer))
@@ -100,6 +115,18 @@ class Measure(Hooks, abstract=True):
     def landmarks(self) -> list[Point]:
         """Points that cut it into smooth pieces, along a new last axis of length 1 in its parameters."""
         return [landmarks_around(self.axis, *self.spread()), *map(Point, self.support())]
+
+    def humps(self, axis: Axis) -> list[Hump]:
+        """Roughly where its probability lies: in one place, or in one for each component."""
+        return [Hump(ONE, *spread_on(axis, self))]
+
+    def poles(self) -> list[Array]:
+        """Its lower and its upper end, where the density there is infinite; otherwise NaN."""
+
+        def pole(rows: Measure, end: Array) -> Array:
+            return choose(rows.log_density(Point(end)) == np.inf, end, np.nan)
+
+        return [patch(np.nan, np.isfinite(end), pole, self, end) for end in self.support()]
 
     def without_atoms(self) -> "Measure":
         """What is left, rescaled, when the point masses are taken out."""

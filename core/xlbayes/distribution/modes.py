@@ -30,6 +30,8 @@ def search(distribution: Measure) -> Array:
     top = heights.max(axis=1, keepdims=True)
     level = heights >= top - equal
     first, last = (profile.x_at(place) for place in extremes(level).T)
+    if every(top == np.inf):
+        return floats(np.where(last - first > apart, np.nan, first).reshape(shape))
     best = np.where(level[:, 0], 0, np.where(level[:, -1], -1, heights.argmax(axis=1)))
     mode, height = _climb(profile, best, equal, apart)
 
@@ -85,7 +87,7 @@ def _width(column: Measure, size: int) -> Array:
 
 def _climb(profile: Profile, best: Array, equal: float, apart: Array) -> tuple[Array, Array]:
     """The place and height of the peak around each row's `best` position; NaN if too flat an integral."""
-    column, positions, heights = profile
+    column, positions, heights, _ = profile
     stride = np.full((len(heights), 1), np.inf)
     for _ in range(40 if column.counts else 6):
         peak, height = (np.take_along_axis(part, best[:, None], axis=1) for part in (positions, heights))
@@ -111,7 +113,8 @@ def _climb(profile: Profile, best: Array, equal: float, apart: Array) -> tuple[A
         tied = (beside >= height - 1e-13) & np.hstack([peak > low, peak < high])
         return np.where(tied.any(axis=1), np.nan, peak[:, 0]), height[:, 0]
     room = np.minimum(peak - profile.positions[:, :1], profile.positions[:, -1:] - peak)
-    step = np.fmin(stride, room) / 2
+    # The second step starts a little way off, and must stay in range too.
+    step = np.fmin(stride, 0.8 * room) / 2
     vertex = _toward_vertex(column, _toward_vertex(column, peak, step), step)
     sound = (abs(vertex - peak) < before + after) & (heights_at(column, vertex) >= height - equal)
     left, mode, right = points_at(

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, every, patch, some
+from xlbayes.arrays import Array, choose, every, floats, patch, some
+from xlbayes.distribution.hooks import Pair
 from xlbayes.distribution.measure import Measure
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.roots import first_whole, solve
@@ -12,6 +13,7 @@ from xlbayes.numerics.roots import first_whole, solve
 TIE = 1e-12
 # A tail is heavy if it leaves no fourth moment.
 _HEAVY = 4
+_MANY_COUNTS = 10
 
 
 def search(distribution: Measure, p: Array, upper: bool) -> Point:
@@ -19,12 +21,7 @@ def search(distribution: Measure, p: Array, upper: bool) -> Point:
     # Each row inverts its smaller tail, which is the one known to full relative accuracy.
     from_above = (p > 0.5) != upper
     tail = np.minimum(p, 1 - p)
-    position = choose(from_above, np.inf, -np.inf)
-    invert = _whole if distribution.counts else _continuous
-    for side in (False, True):
-        rows = (from_above == side) & (tail > 0)
-        position = patch(position, rows, lambda d, q, side=side: invert(d, q, side), distribution, tail)
-    point = distribution.axis.point(position)
+    atom = floats(np.nan)
     for weight, place in distribution.atoms():
         at = Point(place)
         reached = choose(
@@ -34,7 +31,13 @@ def search(distribution: Measure, p: Array, upper: bool) -> Point:
             (distribution.tail(at, False) >= tail * (1 - TIE))
             & (tail > distribution.tail(at, False, True) * (1 + TIE)),
         )
-        point = at.where((reached > 0) & (weight > 0), point)
+        atom = choose((reached > 0) & (weight > 0), place, atom)
+    position = choose(from_above, np.inf, -np.inf)
+    invert = _whole if distribution.counts else _continuous
+    for side in (False, True):
+        rows = (from_above == side) & (tail > 0) & np.isnan(atom)
+        position = patch(position, rows, lambda d, q, side=side: invert(d, q, side), distribution, tail)
+    point = distribution.axis.point(position).where(np.isnan(atom), Point(atom))
     return Point(choose(from_above, high, low)).where(tail == 0, distribution.clamped(point))
 
 
@@ -47,6 +50,7 @@ def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
     centre, width = distribution.spread()
     low, high = (distribution.axis.position(Point(end)) for end in distribution.support())
     score = special.ndtri(tail)
+    start, scale = _guess(distribution, score, sign)
 
     def excess(position: Array, rows: Measure, score: Array) -> Array:
         point = rows.axis.point(position)
@@ -58,17 +62,37 @@ def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
 
     heavy = np.isinf(high if upper else low) & (distribution.tail_orders()[upper] < _HEAVY)
     if distribution.axis is not Axis.LINEAR or not every(heavy):
-        return solve(
-            excess, centre + sign * width * score, width, low, high, distribution, score, tolerance=1e-9
-        )
+        return solve(excess, start, scale, low, high, distribution, score, tolerance=1e-9)
     found = solve(
         lambda at, centre, width, *rest: excess(centre + width * np.sinh(at), *rest),
-        *(np.arcsinh(sign * score), 1 / np.hypot(1, score)),
+        *(np.arcsinh((start - centre) / width), scale / np.hypot(width, start - centre)),
         *(np.arcsinh((end - centre) / width) for end in (low, high)),
         *(centre, width, distribution, score),
         tolerance=1e-9,
     )
     return centre + width * np.sinh(found)
+
+
+def _guess(distribution: Measure, score: Array, sign: int) -> Pair:
+    """Where a tail has that normal score, and the step that adds 1 to it. Integrals repay a good guess."""
+    centre, width = distribution.spread()
+    start = centre + sign * width * score
+    if not distribution.nesting or len(humps := distribution.humps(distribution.axis)) == 1:
+        return start, width
+
+    def excess(position: Array, score: Array, humps: tuple[tuple[Array, ...], ...]) -> Array:
+        weights, centres, widths = (
+            np.array(np.broadcast_arrays(position, *part)[1:]) for part in zip(*humps, strict=True)
+        )
+        tails = weights * special.ndtr(sign * (position - centres) / widths)
+        return sign * (special.ndtri(np.minimum(np.nansum(tails, axis=0), 1)) - score)
+
+    found = solve(
+        excess, start, width, -np.inf, np.inf, np.add.outer([0, 0.05], score), tuple(humps), tolerance=1e-3
+    )
+    step = abs(found[1] - found[0]) / 0.05
+    sound = (step > 0) & (step < np.inf)
+    return choose(sound, found[0], start), choose(sound, step, width)
 
 
 def _whole(distribution: Measure, tail: Array, upper: bool) -> Array:
@@ -77,6 +101,15 @@ def _whole(distribution: Measure, tail: Array, upper: bool) -> Array:
         verdict = found <= target * (1 + TIE) if upper else found >= target * (1 - TIE)
         return choose(np.isnan(found), np.nan, verdict)
 
-    centre, width = distribution.spread()
-    start = centre + (-width if upper else width) * special.ndtri(tail)
+    def excess(x: Array, rows: Measure, score: Array, width: Array) -> Array:
+        """In counts, for a tail that runs straight from one whole number to the next."""
+        before, after = rows.tail(Point(np.floor(x) + np.array([[0], [1]])), upper)
+        return sign * width * (special.ndtri(before + (after - before) * (x % 1)) - score)
+
+    sign, score = -1 if upper else 1, special.ndtri(tail)
+    start, width = _guess(distribution, score, sign)
+    if distribution.nesting and some(width > _MANY_COUNTS):
+        # A secant search gets near in far fewer integrals than halving does.
+        near = solve(excess, start, 1.0, *distribution.support(), distribution, score, width, tolerance=1)
+        start = choose(np.isfinite(near), np.ceil(near), start)
     return first_whole(reached, start, *distribution.support(), distribution, tail)

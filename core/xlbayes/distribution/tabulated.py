@@ -12,14 +12,14 @@ from xlbayes.arrays import (
     flatten,
     floats,
     patch,
-    row_numbers,
     shape_of,
     some,
     spread_out,
     take,
 )
-from xlbayes.distribution import Distribution, Pair
-from xlbayes.distribution.measure import spread_on
+from xlbayes.distribution import Pair
+from xlbayes.distribution.measure import Measure, spread_on
+from xlbayes.distribution.numbered import Numbered
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.quadrature import Integrand, Need
 from xlbayes.numerics.table import PanelTable
@@ -29,7 +29,12 @@ class PanelCache:
     """Shared by every selection of rows from one distribution, so that none integrates it again."""
 
     def __init__(self, source: "Tabulated") -> None:
-        self.source = source
+        self.source, self._far_tails = source, 0.0
+
+    def repays_depth(self, tails: float) -> bool:
+        """Counts the far tails asked of each row. Many, as in a comparison, repay the deep table."""
+        self._far_tails += tails + 2
+        return self._far_tails > 12
 
     @cached_property
     def ordinary(self) -> PanelTable:
@@ -45,6 +50,10 @@ class PanelCache:
         low, centre, high = map(self.ordinary.rough_quantile, (0.16, 0.5, 0.84))
         return centre, (high - low) / 2
 
+    @cached_property
+    def mean(self) -> Array:
+        return Measure._mean(self.source)
+
     def _built(self, need: Need) -> PanelTable:
         shape = self.source.shape
         rows = flatten(self.source, shape)
@@ -52,7 +61,7 @@ class PanelCache:
         return PanelTable.of(rows.kernel().refined(math.prod(shape), low, high, (rows,), need))
 
 
-class Tabulated(Distribution, abstract=True):
+class Tabulated(Numbered, abstract=True):
     """A subclass gives its support, `log_kernel` and `seeds`, and ends its constructor with `_tabulate`."""
 
     def log_kernel(self, point: Point) -> Array:
@@ -63,7 +72,8 @@ class Tabulated(Distribution, abstract=True):
         raise NotImplementedError
 
     def _tabulate(self) -> None:
-        self._row, self._tables = row_numbers(self.shape), PanelCache(self)
+        self._number_rows()
+        self._tables = PanelCache(self)
 
     def kernel(self) -> Integrand:
         return Integrand(
@@ -83,24 +93,32 @@ class Tabulated(Distribution, abstract=True):
     def landmarks(self) -> list[Point]:
         return [*super().landmarks(), *self.seeds()]
 
+    def _mean(self) -> Array:
+        return self._tables.mean if self._tables.source is self else super()._mean()
+
     def _log_density(self, point: Point) -> Array:
         return self.log_kernel(point) - self.log_total()
 
-    def _tail(self, point: Point, upper: bool) -> Array:
-        result = self._looked_up(point, upper, self._tables.ordinary)
+    def tail_beside(self, floor: Array, point: Point, upper: bool, tie_up: bool = False) -> Array:
+        if self.counts or not some(floor > 0) or some(np.logical_or(*self._beyond(point))):
+            return self.tail(point, upper, tie_up)
+        return self._tail(point, upper, floor)
+
+    def _tail(self, point: Point, upper: bool, floor: Array = 0.0) -> Array:
+        result = self._looked_up(point, upper, self._tables.ordinary, floor)
         if not self.counts and some(failed := np.isnan(result)):
             result = patch(result, failed, _sliver, self, point, upper)
         missing = np.isnan(result)
-        # Many tails of each row, as in a comparison, repay the deep table; a few are integrated afresh.
-        if np.count_nonzero(missing) > 10 * np.unique(self._row).size:
+        if some(missing) and self._tables.repays_depth(np.count_nonzero(missing) / np.unique(self._row).size):
             result = patch(result, missing, Tabulated._looked_up, self, point, upper, self._tables.deep)
         return np.minimum(patch(result, np.isnan(result), _integrated_tail, self, point, upper), 1)
 
-    def _looked_up(self, point: Point, upper: bool, table: PanelTable) -> Array:
-        shape = shape_of(self, point)
+    def _looked_up(self, point: Point, upper: bool, table: PanelTable, floor: Array = 0.0) -> Array:
+        shape = shape_of(self, point, floor)
         cut = spread_out(point.x + 1 if self.counts else self.axis.position(point), shape)
-        found = table.tail(spread_out(self._row, shape), cut, upper, self.kernel(), (flatten(self, shape),))
-        return floats(found.reshape(shape))
+        row, context = spread_out(self._row, shape), (flatten(self, shape),)
+        found, error = table.tail(row, cut, upper, self.kernel(), context).reshape(2, *shape)
+        return choose(error <= 2e-8 * np.fmax(found, floor) + 2e-305, found, np.nan)
 
 
 def _sliver(rows: Tabulated, point: Point, upper: bool) -> Array:

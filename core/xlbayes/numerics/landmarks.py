@@ -33,6 +33,20 @@ def thinned(points: Sequence[Point], axis: Axis, size: int) -> Array:
     return np.hstack([rungs.reshape(size, -1), *([positions_of(others, axis, size)] if others else [])])
 
 
+def merged(points: Sequence[Point], axis: Axis, size: int) -> Array:
+    """`positions_of`, less each rung that is within a third of its own step of an earlier mark."""
+    ladders = [point for point in points if point.shape[-1:] == LADDER.shape]
+    others = [point for point in points if point.shape[-1:] != LADDER.shape]
+    kept = positions_of(others, axis, size) if others else np.empty((size, 0))
+    for ladder in ladders:
+        rungs = positions_of([ladder], axis, size)
+        steps = abs(np.diff(rungs, prepend=np.nan, append=np.nan))
+        near = np.nan_to_num(np.fmin(steps[:, :-1], steps[:, 1:]), posinf=0) / 3
+        spare = (abs(kept[:, None] - rungs[..., None]) < near[..., None]).any(axis=2)
+        kept = np.hstack([kept, np.where(spare, np.nan, rungs)[:, ~spare.all(axis=0)]])
+    return kept
+
+
 def sorted_edges(marks: Array, start: Array, stop: Array) -> Array:
     """The finite ones among each row's marks and ends, in order; the others become duplicates."""
     edges = np.hstack([np.minimum(np.maximum(marks, start), stop), start, stop])

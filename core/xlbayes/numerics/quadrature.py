@@ -64,6 +64,14 @@ class Panels(NamedTuple):
     # Where `stop` cuts off an endless range: the integrand there, times this, is what may be lost.
     remainder: Array
 
+    @classmethod
+    def between(cls, row: Array, start: Array, stop: Array, anchor: Array, reach: Array) -> "Panels":
+        """From positions on the axis, which are folded where there is a reach."""
+        if some(folded := reach != 0):
+            powers = np.log1p(np.maximum((np.array([start, stop]) - anchor) / reach, 0))
+            start, stop = np.where(folded, np.sort(powers / (1 + powers), axis=0), [start, stop])
+        return cls(row, start, stop, anchor, reach, np.zeros(row.size))
+
     def pick(self, chosen: Array | slice) -> "Panels":
         return Panels(*(field[chosen] for field in self))
 

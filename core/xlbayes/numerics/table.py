@@ -17,6 +17,8 @@ class PanelTable:
     edges: Array
     below: Array
     above: Array
+    # The anchor and the reach of each panel.
+    folds: Array
 
     @classmethod
     def of(cls, refined: Refined) -> "PanelTable":
@@ -27,12 +29,13 @@ class PanelTable:
         column = np.arange(row.size) - np.searchsorted(row, row)
         edges = np.full((refined.log_total.size, column.max(initial=0) + 2), np.inf)
         edges[row, column + 1], edges[row, column] = ends[order, 1], ends[order, 0]
-        shares = np.zeros((2, *edges.shape))
+        shares, folds = np.zeros((2, 2, *edges.shape))
+        folds[:, row, column] = panels.anchor[order], panels.reach[order]
         shares[:, row, column] = np.exp(
             np.array([refined.mass, refined.error])[:, order] - refined.log_total[row]
         )
         below, above = np.roll(shares, 1, axis=2).cumsum(axis=2), shares[..., ::-1].cumsum(axis=2)[..., ::-1]
-        return cls(refined.log_total, edges, below, above)
+        return cls(refined.log_total, edges, below, above, folds)
 
     def rough_quantile(self, p: float) -> Array:
         rows, below = np.arange(len(self.edges)), self.below[0]
@@ -43,7 +46,7 @@ class PanelTable:
     def tail(
         self, row: Array, cut: Array, upper: bool, kernel: Integrand, context: tuple[object, ...]
     ) -> Array:
-        """The probability on one side of each cut; NaN where the table is too coarse for so small a tail."""
+        """The probability on one side of each cut, and its error, which is NaN beyond the table."""
         panel = np.clip(count_up_to(self.edges, row, cut) - 1, 0, self.edges.shape[1] - 2)
         left, right = self.edges[row, panel], self.edges[row, panel + 1]
         start, stop = (cut, right) if upper else (left, cut)
@@ -51,10 +54,11 @@ class PanelTable:
         found, with_whole_panel = sums[:, row, panel + upper], sums[:, row, panel + (not upper)]
         negligible = with_whole_panel.sum(axis=0) < 1e-305
         if (partial := np.flatnonzero((stop > start) & (stop < np.inf) & ~negligible)).size:
-            zeros = np.zeros(partial.size)
-            pieces = Panels(partial, start[partial], stop[partial], zeros, zeros, zeros)
+            anchor, reach = self.folds[:, row[partial], panel[partial]]
+            pieces = Panels.between(partial, start[partial], stop[partial], anchor, reach)
             found[:, partial] += np.exp(
                 np.array(kernel.estimate(pieces, context)[:2]) - self.log_total[row[partial]]
             )
         covered = (cut >= left) & (cut <= right) & (right < np.inf)
-        return np.where(negligible | (covered & (found[1] <= 2e-8 * found[0] + 1e-305)), found[0], np.nan)
+        found[1, ~(negligible | covered)] = np.nan
+        return found

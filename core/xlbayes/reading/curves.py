@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import special
 
 from xlbayes import validate
 from xlbayes.arrays import Array, floats, quiet
@@ -12,6 +13,9 @@ from xlbayes.families import PointMass
 from xlbayes.numerics.point import Point
 
 _KNOTS = np.array([0.0005, 0.01, 0.1, 0.5, 0.9, 0.99, 0.9995])
+_SCORES = special.ndtri(_KNOTS)
+# A component of no more weight than this is not given points of its own.
+_SLIGHT = 1e-4
 _SHARE_BELOW_KNOT = np.array([0, 0.09, 0.15, 0.29, 0.5, 0.71, 0.85, 0.91, 1])
 
 
@@ -26,11 +30,13 @@ def curves(
     for distribution in distributions:
         distribution.require_proper()
     counts = any(distribution.counts for distribution in distributions)
-    parts = [(part, d) for d in distributions for weight, part in d.parts() if weight > 1e-4]
-    drawn = [(part, d) for part, d in parts if counts or not isinstance(part, PointMass)]
+    parts = [(weight, part, d) for d in distributions for weight, part in d.parts() if weight > _SLIGHT]
+    drawn = [(weight, part, d) for weight, part, d in parts if counts or not isinstance(part, PointMass)]
     if not drawn:
         raise OutOfRange("Point masses have no curve; read their probabilities with POSTERIOR_PDF.")
-    knots = np.array([_knots(part, d) for part, d in drawn])
+    knots = np.array(
+        [row for weight, part, d in drawn for row in (_knots(part, d), *_hump_knots(weight, part))]
+    )
     start, stop = floats(knots.min() if low is None else low), floats(knots.max() if high is None else high)
     if counts:
         start, stop = np.ceil(start), np.floor(stop)
@@ -55,11 +61,9 @@ def _knots(part: Distribution, whole: Distribution) -> Array:
     if part.counts or isinstance(part, PointMass):
         return knots
     ends = part.support()
-    poles = [np.isfinite(end) and part.log_density(Point(end)) == np.inf for end in ends]
+    poles = np.isfinite(part.poles())
     if not any(poles) or min(part.tail_orders()) < np.inf:
-        # A long tail would squeeze the body into a sliver.
-        reach = 5 * (knots[4] - knots[2])
-        knots = np.fmin(np.fmax(knots, knots[2] - reach), knots[4] + reach)
+        knots = _reined(knots)
     span = knots[-1] - knots[0]
     if not span > 0:
         raise OutOfRange("{d} is too concentrated to draw; use a less extreme prior.", d=whole)
@@ -69,6 +73,24 @@ def _knots(part: Distribution, whole: Distribution) -> Array:
                 knots = np.minimum(knots, end - span / 100) if index else np.maximum(knots, end + span / 100)
             knots[index] = end
     return knots
+
+
+def _hump_knots(weight: Array, part: Distribution) -> list[Array]:
+    """Rough knots for each component of a part that has several, as a difference of mixtures does."""
+    if len(humps := part.humps(part.axis)) == 1:
+        return []
+    rows = [
+        part.clamped(part.axis.point(centre + width * _SCORES)).x
+        for share, centre, width in humps
+        if weight * share > _SLIGHT
+    ]
+    return [_reined(row) for row in rows if np.isfinite(row).all()]
+
+
+def _reined(knots: Array) -> Array:
+    """A long tail would squeeze the body into a sliver."""
+    reach = 5 * (knots[4] - knots[2])
+    return np.fmin(np.fmax(knots, knots[2] - reach), knots[4] + reach)
 
 
 def _grid(knots: Array, start: Array, stop: Array, points: int) -> Array:
