@@ -83,7 +83,7 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
     if not traits:
         return "yes/no"
     # Counts that reach far would pass through 2; a handful of such values is a code for missing, or a slip.
-    if 0 < 10 * totals.others <= totals.ones and "two" not in totals.first and "zero" in totals.first:
+    if "zero" in totals.first and "two" not in totals.first and 0 < 10 * totals.others <= totals.ones:
         raise InputError(
             f"{totals.first[min(traits)]}, where nearly all other rows have 0 or 1: "
             "correct or empty it, or say what the outcome is with --outcome."

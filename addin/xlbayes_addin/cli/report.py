@@ -1,6 +1,7 @@
 """`xlbayes report`: a template filled from a file."""
 
 import dataclasses
+import os
 import threading
 from pathlib import Path
 from typing import Any
@@ -109,9 +110,13 @@ def command(
     \b
     xlbayes report ab-test users.csv --group version --value retained -o report.xlsx
     """
-    threading.Thread(target=_load_the_detector_of_encodings).start()
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # its idle threads spin on the cores that read the file
+    (loading := threading.Thread(target=_load_the_detector_of_encodings)).start()
     from xlbayes_reports import Request, make_report
     from xlbayes_reports.files import Reading
+    from xlbayes_reports.fillers import filler_for
     from xlbayes_workbooks.kit import require_valid_inputs
     from xlbayes_workbooks.kit.checks import FAILS
 
@@ -122,6 +127,8 @@ def command(
     request = Request(
         data, decimal_mark=_MARKS.get(decimal or ""), reading=Reading(sheet, encoding), **choices
     )
+    filler_for(template)
+    loading.join()  # or the tables would be unpacked twice
     report = make_report(template, request)
     computed = report.compute(finishing.overrides)
     require_valid_inputs(computed.named)

@@ -19,7 +19,6 @@ from xlbayes_reports.files.hashing import coded
 from xlbayes_reports.files.lines import LONGEST_BLOCK
 from xlbayes_udfs.cells.words import MISSING
 
-Text = bytes | bytearray
 # Coded is a dictionary of the distinct texts. Whole numbers and decimals are bare, or missing.
 Form = Literal["text", "coded", "whole", "decimal point", "decimal comma"]
 
@@ -36,7 +35,7 @@ SAMPLED_EVERY = 8  # blocks, of which one has the sampled columns
 
 @dataclass(frozen=True)
 class Block:
-    text: Text
+    text: bytearray
     rows: int
     columns: Mapping[int, Any]  # an Arrow array by position, of the rows that have the usual number of cells
     ragged: list[tuple[int, str]]  # the others, each with its position among all the rows
@@ -60,7 +59,7 @@ class Parser:
         has_two_marks = {"decimal point", "decimal comma"} <= set(forms.values())
         self._forms = self._as_texts if has_two_marks else forms
 
-    def parse(self, text: Text, number: int = 0) -> Block:
+    def parse(self, text: bytearray, number: int = 0) -> Block:
         left_out = self._sampled if number % SAMPLED_EVERY else ()
         if self._forms is not self._as_texts:
             try:
@@ -69,7 +68,7 @@ class Parser:
                 self._forms = self._as_texts
         return self._parse(text, self._as_texts, left_out)
 
-    def _parse(self, text: Text, forms: Mapping[int, Form], left_out: Collection[int]) -> Block:
+    def _parse(self, text: bytearray, forms: Mapping[int, Form], left_out: Collection[int]) -> Block:
         ragged: list[tuple[int, str]] = []
 
         def set_aside(row: Any) -> str:
@@ -105,11 +104,11 @@ class Parser:
         return Block(text, len(table) + len(ragged), columns, ragged, has_quotes and not is_closed)
 
 
-def parse_in_order(texts: Iterable[Text], parser: Parser) -> Iterator[Block]:
+def parse_in_order(texts: Iterable[bytearray], parser: Parser) -> Iterator[Block]:
     """Only the last block can end in quotes, where they are never closed."""
     numbered = enumerate(texts)
     with ThreadPoolExecutor(_WORKERS) as pool:
-        ahead: deque[tuple[Text, Future[Block]]] = deque()
+        ahead: deque[tuple[bytearray, Future[Block]]] = deque()
         unfinished: Block | None = None
         while True:
             for number, text in islice(numbered, 2 * _WORKERS - len(ahead)):

@@ -105,9 +105,10 @@ class DelimitedTable(Table):
         parser = blocks.Parser(self._delimiter, self._width, forms, sampled)
         columns = {column.position: column for column in self.columns}
         start = self.first_row
+        spare: list[bytearray] = []
         with self._opened() as (file, stream), progress(self.name, file.size(), "B") as show:
             body = self._body(stream)
-            for block in blocks.parse_in_order(whole_lines(body, self._drop_notes), parser):
+            for block in blocks.parse_in_order(whole_lines(body, self._drop_notes, spare), parser):
                 if block.ends_in_quotes:
                     raise _unclosed(f"{self.name}, row {start + block.rows - 1:,},")
                 ragged = [(start + position, text) for position, text in block.ragged]
@@ -116,6 +117,7 @@ class DelimitedTable(Table):
                     yield Batch(cells, partial(_numbers_around, start, block.rows, ragged))
                 yield from self._mended(ragged, requests)
                 start += block.rows
+                spare.append(block.text)
                 show(file.tell())
 
     def _body(self, stream: Any) -> Any:

@@ -12,10 +12,15 @@ TAIL_BYTES = 1 << 14  # of the stream, which the last block is sure to hold
 _BLOCK_BYTES = 1 << 22
 
 
-def whole_lines(stream: Any, trim_the_last: Callable[[bytearray], None]) -> Iterator[bytearray]:
+def whole_lines(
+    stream: Any, trim_the_last: Callable[[bytearray], None], spare: list[bytearray]
+) -> Iterator[bytearray]:
+    """Blocks that are put back in `spare` are used again, since fresh memory costs more than reading does."""
     rest = bytearray()
     while True:
-        block = bytearray(len(rest) + _BLOCK_BYTES)
+        size = max(_BLOCK_BYTES, 2 * len(rest))
+        block = spare.pop() if spare else bytearray(size)
+        block += bytes(max(0, size - len(block)))
         block[: len(rest)] = rest
         filled = len(rest)
         while filled < len(block) and (count := stream.readinto(memoryview(block)[filled:])):

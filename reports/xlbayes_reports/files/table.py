@@ -150,6 +150,6 @@ def batch_of(rows: Iterable[Row], requests: Sequence[ColumnRequest], numbers: Se
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     parser = blocks.Parser(",", len(requests), dict(enumerate(request.form for request in requests)))
-    columns = parser.parse(text.getvalue().encode()).columns
+    columns = parser.parse(bytearray(text.getvalue(), "utf-8")).columns
     cells = {request.column: columns[at] for at, request in enumerate(requests)}
     return Batch(cells, lambda: np.asarray(numbers, np.int64))

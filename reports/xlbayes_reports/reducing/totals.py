@@ -43,7 +43,7 @@ class Totals(Observations):
     @cached_property
     def others(self) -> int:
         """How many outcomes are neither 0 nor 1."""
-        return int(np.count_nonzero(self.written)) - self.ones
+        return int(np.count_nonzero(self.written != 0)) - self.ones
 
     @cached_property
     def rows(self) -> Floats:
