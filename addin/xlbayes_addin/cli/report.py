@@ -1,7 +1,6 @@
 """`xlbayes report`: a template filled from a file."""
 
 import dataclasses
-import os
 import threading
 from pathlib import Path
 from typing import Any
@@ -110,9 +109,6 @@ def command(
     \b
     xlbayes report ab-test users.csv --group version --value retained -o report.xlsx
     """
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin on the cores that read the file
     (loading := threading.Thread(target=_load_the_detector_of_encodings)).start()
     from xlbayes_reports import Request, make_report
     from xlbayes_reports.files import Reading
