@@ -15,8 +15,8 @@ _SIGN_OF_DAYS = 0.01
 # A test on a week's totals misses a quarter of the swings that triple the variance. So in a short experiment,
 # past a dispersion at which a 95% interval would cover 91%, the days alone give the variance.
 _LARGE_SWINGS = 4 / 3
-# In degrees of freedom. With fewer, t is over 1.6 times as wide as the normal. With more, the test is enough.
-_SHORTEST, _LONGEST = 3, 12
+# In degrees of freedom. With one, t is over six times as wide as the normal.
+_SHORTEST = 2
 _NEARLY_ALL = 0.95  # of the data, which pairing must keep unless a changing split forces it
 _DAYS_TO_SHOW_ORDER = 10  # of which chance puts one arm wholly first under 1% of the time
 
@@ -124,7 +124,8 @@ def _with_daily_swings(fit: units.Fit) -> tuple[Estimates, float]:
     # Totals of counts have only the days to show their spread. Units have shown their own already.
     is_only_sign = estimates.outcome == "counts" and not cells.has_spread
     sign = 1.0 if is_only_sign else _SIGN_OF_DAYS if cells.has_spread else units.SIGN_OF_EXCESS
-    is_large = not cells.has_spread and _SHORTEST <= round(freedom) <= _LONGEST and dispersion > _LARGE_SWINGS
+    is_short = not cells.has_spread and _SHORTEST <= round(freedom) <= units.FEW_FREEDOM
+    is_large = is_short and dispersion > (1 if round(freedom) == _SHORTEST else _LARGE_SWINGS)
     is_small = is_only_sign and dispersion > 0 and chance_of_more > 1 - units.SIGN_OF_SHORTFALL
     if is_large or is_small:
         own = np.full(len(estimates.sizes), freedom)

@@ -57,10 +57,10 @@ class Estimates:
         freedom = np.minimum(self.freedom, _MOST_FREEDOM)
         if self.outcome == "averages" or self._needs_student(freedom):
             whole = np.maximum(np.floor(freedom + 1e-6), _FEWEST_FREEDOM)
-            widening = _reach(freedom) / _reach(whole)
+            widening = reach(freedom) / reach(whole)
             return NormalData(whole + 1, self.levels, widening * np.sqrt(self.variances * (whole + 1)))
         # Korn and Graubard (1998): fewer trials stand in for Student's wider interval.
-        sizes = self.sizes * np.where(np.isinf(self.freedom), 1, (_reach(np.inf) / _reach(freedom)) ** 2)
+        sizes = self.sizes * np.where(np.isinf(self.freedom), 1, (reach(np.inf) / reach(freedom)) ** 2)
         # Events are whole, so the size is then set to keep the level.
         rarer = self._room()
         events = np.where(rarer > 0, np.maximum(np.rint(rarer * sizes), 1), 0)
@@ -85,7 +85,7 @@ class Estimates:
         return bool(freedom.min() < _AMPLE_FREEDOM and fits.all())
 
 
-def _reach(freedom: Array) -> Array:
+def reach(freedom: Array | float) -> Array:
     """Half of a 95% interval, in standard errors."""
     return special.stdtrit(np.minimum(freedom, _MOST_FREEDOM), 0.975)
 

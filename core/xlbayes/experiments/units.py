@@ -7,12 +7,13 @@ from scipy import special
 
 from xlbayes.arrays import Array
 from xlbayes.experiments import covariates
-from xlbayes.experiments.estimates import Estimates, Outcome, trial_variance
+from xlbayes.experiments.estimates import Estimates, Outcome, reach, trial_variance
 from xlbayes.experiments.totals import SIZE, VALUE, Totals
 
 # Trials count as independent until their spread is this unlikely. The first is lenient, because missing
 # extra spread costs coverage, while allowing for none costs a little width. benchmarks/experiments has both.
 SIGN_OF_EXCESS, SIGN_OF_SHORTFALL = 0.1, 0.001
+FEW_FREEDOM = 12  # degrees of it, with which such a test misses much that matters
 FEW_EVENTS = 10  # the usual least for a normal approximation
 
 
@@ -111,13 +112,16 @@ def _no_surer_than_trials(cells: Totals, independent: Estimates, learned: Estima
     if has_events and chance_of_more > 1 - SIGN_OF_SHORTFALL:
         return Fit(cells, learned, dispersion)
     # Counts seldom are Poisson, so for them any excess is believed.
-    if not dispersion > 1 or (independent.outcome == "yes/no" and chance_of_more > SIGN_OF_EXCESS):
+    is_excess = dispersion > 1 and (independent.outcome == "counts" or chance_of_more <= SIGN_OF_EXCESS)
+    # A few stores cannot show that they are alike, so they get Student's interval wherever that is the wider.
+    most = freedom if has_events and freedom <= FEW_FREEDOM else np.inf
+    if is_excess:
+        times, own = np.maximum(times, 1), np.minimum(freedom_of_excess(dispersion, learned.freedom), most)
+    elif most < np.inf and dispersion * (reach(most) / reach(np.inf)) ** 2 > 1:
+        times, own = np.full_like(times, dispersion), np.full_like(times, most)
+    else:
         return Fit(cells, independent)
-    widened = replace(
-        independent,
-        sizes=independent.sizes / np.maximum(times, 1),
-        freedom=freedom_of_excess(dispersion, learned.freedom),
-    )
+    widened = replace(independent, sizes=independent.sizes / times, freedom=own)
     return Fit(cells, widened, dispersion)
 
 

@@ -14,7 +14,7 @@ from xlbayes_reports.fillers.ab_test.repeats import Repeats
 from xlbayes_reports.reducing.sums import Floats, ratio
 
 _MOST_SIGMAS = 3  # that one store counts for, so that a rare event in a small one proves nothing
-_MAY_VARY, _VARIES, _SURE = 0.15, 0.05, 0.001  # p-values
+_MAY_VARY, _VARIES, _BY_DESIGN, _SURE = 0.15, 0.05, 0.005, 0.001  # p-values
 
 
 def fewest_numbers(column: FileColumn) -> int:
@@ -58,7 +58,9 @@ def are_unrelated(column: FileColumn, repeats: Repeats, residuals: Floats) -> bo
         return False
     # These are what is usually randomised, and a few cannot prove much, so for them a doubt is enough.
     if names_places(column) or names_subjects(column):
-        is_planned = rows.min() > 1 and rows.var() < rows.mean() / 10  # far more even than chance leaves it
+        unevenness = rows.var() / rows.mean()  # chance leaves it near 1, but a few stores' can be far lower
+        is_even = unevenness < 0.1 and chdtrc(rows.size - 1, rows.size * unevenness) > 1 - _BY_DESIGN
+        is_planned = rows.min() > 1 and is_even
         may_vary = chdtrc(freedom * arms, squares(gaps).sum()) < _MAY_VARY
         return bool(is_planned or may_vary or split_varies(rows))
     common = np.average(gaps, axis=1, weights=rows, keepdims=True)
