@@ -202,12 +202,3 @@ def with_uplift_prior(posteriors: Sequence[Distribution], control: int, prior: D
     spreads = trust * variances + trust**2 / precisions.sum()
     common = min(trust[is_variant].mean() ** 2 / precisions.sum(), 0.99 * spreads[is_variant].min())
     return LogNormal(base + uplifts * is_variant, np.sqrt(np.where(is_variant, spreads - common, common)))
-
-
-@quiet
-def more_data(chance: Array, needed: Array) -> Array:
-    """How many times the data so far must be added for an even chance that `chance` reaches `needed`.
-
-    With k times more, the predictive median of a z-score is z * sqrt(1 + k).
-    """
-    return np.maximum((special.ndtri(needed) / special.ndtri(chance)) ** 2 - 1, 0)

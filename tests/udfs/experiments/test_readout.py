@@ -8,7 +8,6 @@ from scipy import integrate, stats
 import xlbayes_udfs as x
 from support.experiments import by_day, records
 from xlbayes import parse
-from xlbayes_workbooks.templates import ab_test
 
 PLAIN = [["Arm", "Units", "Total"], ["A", 1000, 50], [None] * 3, ["B", 1000, 70]]
 
@@ -162,12 +161,20 @@ def test_with_the_data_that_is_forecast_half_of_such_tests_are_settled():
     assert np.mean(z > stats.norm.ppf(0.99)) == pytest.approx(0.5, abs=0.01)
 
 
-def test_the_default_bar_ships_under_a_tenth_of_a_a_tests_in_28_looks():
-    walks = np.random.default_rng(1).normal(size=(20_000, 28)).cumsum(axis=1) / np.sqrt(np.arange(1, 29))
-    needed = ab_test.build().inputs["ship_chance"].value
-    assert np.mean(stats.norm.cdf(walks.max(axis=1)) >= needed) < 0.08
+@pytest.mark.parametrize(("chance", "days"), [(0.995, 3), (0.9, 7), (0.98, 30), (0.8, 60)])
+def test_the_forecast_is_the_first_day_whose_own_bar_is_likely_to_be_passed(chance, days):
+    later = np.arange(days, 100 * days, days / 100)
+    likely = stats.norm.cdf(stats.norm.ppf(chance) * np.sqrt(later / days))
+    first = later[likely >= np.ravel(x.AB_SHIP_CHANCE(later.tolist()))][0]
+    assert days * (1 + x.AB_MORE_DATA(chance, 0.99, days)) == pytest.approx(first, rel=0.02)
+
+
+def test_the_default_bar_ships_one_a_a_test_in_twenty_in_a_year_of_looks():
+    walks = looks.walks(np.random.default_rng(1), 10_000, 365)
+    bars = np.ravel(x.AB_SHIP_CHANCE(np.arange(1.0, 366).tolist()))
+    assert (walks >= bars).any(axis=1).mean() == pytest.approx(0.05, abs=0.006)
     # Those walks are what the looks give.
-    wins = np.random.default_rng(2).binomial(looks.USERS, looks.RATE, (2, 28)).cumsum(axis=1)
+    wins = np.random.default_rng(2).binomial(looks.USERS, looks.RATE, (2, looks.DAYS)).cumsum(axis=1)
     z = (wins[1] - wins[0]) / np.sqrt(0.9 * wins.sum(axis=0))
     assert looks.chances(np.random.default_rng(2), (0, 0))[:2] == pytest.approx(
         stats.norm.cdf(z[:2]), abs=0.01

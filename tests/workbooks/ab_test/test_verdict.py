@@ -212,10 +212,20 @@ def daily(wins, sizes, **others):
     return Metric("sales", "yes/no", totals, **others)
 
 
+def test_a_lead_that_ships_after_three_weeks_is_too_little_after_three_days():
+    early, usual = (
+        report(daily([[2100 // days] * days, [2268 // days] * days], 21000 // days)) for days in (3, 21)
+    )
+    assert early["leader_prob_best"] == pytest.approx(usual["leader_prob_best"], abs=1e-4)
+    assert (early["verdict"], usual["verdict"], usual["ship_bar"]) == ("hold", "ship", 0.99)
+    assert early["finding_1"].endswith("shipping needs 99.99% after 3 days.")
+
+
 def test_how_much_longer():
     named = report(daily([[100] * 10, [107] * 10], 1000))
+    # The bar is at its lowest when that time is up.
     more = (stats.norm.ppf(0.99) / stats.norm.ppf(named["prob_beats_control"])) ** 2 - 1
-    assert named["more_data"] == pytest.approx(more)
+    assert named["more_data"] == pytest.approx(more, rel=1e-3)
     assert (
         named["finding_3"]
         == "To settle it, the test is likely to need about 11 more days (21,000 more users)."

@@ -34,6 +34,7 @@ class Export(Loaded):
         self.unit = self._unit()
         if subjects := None if pairs_by else self._subjects():
             self.unit, self.periods = None, subjects
+        self.subjects = len(subjects.names) if subjects else 0
         self.afresh = None if subjects else self._unit_numbered_afresh()
         self.unit = self.afresh or self.unit
         self.all_units = self.crossed_units = self.crossed_rows = 0

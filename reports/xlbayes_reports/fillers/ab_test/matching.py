@@ -13,9 +13,9 @@ from xlbayes_reports.fillers.ab_test.hints import counts_from_one, names_subject
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
 from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.sums import Floats
+from xlbayes_workbooks.templates.ab_test.plan import FEWEST_SUBJECTS
 
 MOST_ROWS = 200_000  # in which to look, since each column must be read whole
-_FEWEST_SUBJECTS = 5
 MANY_VALUES = 20  # too many for a segment
 _NEARLY_ALL = 0.9
 _AGREES = 0.01  # a p-value
@@ -30,7 +30,7 @@ def are_matched(column: FileColumn, repeats: Repeats, residuals: Callable[[], Fl
     is_balanced = is_complete & (rows == rows[:, :1]).all(axis=1)
     # Random assignment leaves a user's rows uneven, so there only balance shows a design.
     is_designed = is_complete if names_subjects(column) else is_balanced
-    if is_designed.sum() < _FEWEST_SUBJECTS or rows[is_designed].sum() < _NEARLY_ALL * len(repeats.codes):
+    if is_designed.sum() < FEWEST_SUBJECTS or rows[is_designed].sum() < _NEARLY_ALL * len(repeats.codes):
         return False
     is_named = names_subjects(column) or names_people(column)
     if not (is_named or rows[is_designed].max() == 1 or is_designed.sum() >= MANY_VALUES):

@@ -57,6 +57,7 @@ def read_experiment(request: Request) -> Read:
         assumptions=[*_assumptions(export, noun), *_splits_of_segments(export, metrics[0])],
         period=cells.periods.noun if cells.periods else "day",
         is_timed=cells.periods is None or cells.periods.is_timed,
+        subjects=export.subjects,
     )
     remarks = dict.fromkeys(remark for each in reduced for remark in each.remarks)
     kind = f"The outcome is read as {metrics[0].outcome}."

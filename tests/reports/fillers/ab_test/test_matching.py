@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from benchmarks.coverage.ab_tests import arms, dates
+from scipy import stats
 
-from support.exports import read
+from support.exports import read, save
+from xlbayes_reports import Request, make_report
 from xlbayes_workbooks.errors import InputError
 
 N = 30
@@ -56,6 +58,19 @@ def test_three_stores_an_arm_need_the_users_word_on_slight_evidence(tmp_path, ro
     columns = {"store": cells // 2 + 1, "arm": arms(cells % 2), "spend": amounts.round(2)}
     with pytest.raises(InputError, match='--unit "store"'):
         read(tmp_path, columns, "spend")
+
+
+@pytest.mark.parametrize(("rows", "noise"), [(1, 8), (4, 20)])
+def test_the_next_paired_test_has_the_size_that_a_paired_t_test_needs(tmp_path, rows, noise):
+    rng = np.random.default_rng(5)
+    subject, is_new, _ = np.indices((200, 2, rows)).reshape(3, -1)
+    scores = (rng.normal(100, 30, 200)[subject] + rng.normal(0, noise, subject.size)).round(2)
+    columns = {"tester": subject + 101, "arm": arms(is_new), "score": scores}
+    request = Request(save(tmp_path / "export.csv", columns), "arm", ("score",))
+    size = make_report("ab-test", request).compute().named["next_size"]
+    gaps = rng.normal(5, noise * np.sqrt(2 / rows), (4000, int(size)))
+    power = np.mean(stats.ttest_1samp(gaps, 0, axis=1, alternative="greater").pvalue < 0.05)
+    assert power == pytest.approx(0.8, abs=0.07)
 
 
 @pytest.mark.parametrize(("heading", "pairs"), [("tester", "tester"), ("user_id", None)])

@@ -10,10 +10,11 @@ from xlbayes import validate
 from xlbayes.arrays import Array, Numbers, take
 from xlbayes.distribution import Distribution
 from xlbayes.errors import OutOfRange, Unreadable
+from xlbayes.experiments import looks
 from xlbayes.experiments.arms import analyse
 from xlbayes.experiments.estimates import Outcome
 from xlbayes.experiments.totals import Totals
-from xlbayes.experiments.uplifts import Comparing, Uplifts, more_data, with_uplift_prior
+from xlbayes.experiments.uplifts import Comparing, Uplifts, with_uplift_prior
 from xlbayes_udfs.boundary.arguments import Text
 from xlbayes_udfs.boundary.lists import distributions_in
 from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, placed_like
@@ -214,8 +215,20 @@ def AB_SHRINK(posteriors: Grid, control: int, prior: Distribution) -> Grid:
     return placed_like(posteriors, arms, shrunk.texts(len(arms)))
 
 
+@worksheet(Section.EXPERIMENTS, "=AB_SHIP_CHANCE(21)", 0.99)
+def AB_SHIP_CHANCE(days: Numbers) -> Array:
+    """The chance of being best that a variant needs to ship, in a test that is looked at every day.
+
+    It is 99% after three weeks, and higher before and after, up to 99.99%. A variant that does nothing then
+    ships in about one test in twenty, however long they run.
+
+    days: how many days the test has run; 0 if that is unknown, which gives 99%
+    """
+    return looks.bar(validate.non_negative("days", days))
+
+
 @worksheet(Section.EXPERIMENTS, "=AB_MORE_DATA(0.9, 0.99)", 2.29516, rel=1e-5)
-def AB_MORE_DATA(chance: Numbers, needed: Numbers = 0.99) -> Array:
+def AB_MORE_DATA(chance: Numbers, needed: Numbers = 0.99, days: Numbers = 0) -> Array:
     """How many times the data so far a test is likely to need on top, for a lead to become clear.
 
     With that much more, it is as likely as not that the chance reaches what is needed. Multiply by the days
@@ -223,8 +236,10 @@ def AB_MORE_DATA(chance: Numbers, needed: Numbers = 0.99) -> Array:
 
     chance: the present chance that the leader is best, above 50%
     needed: the chance to reach; 0.99 by default
+    days: the days so far, if needed is the lowest of a bar that follows them as AB_SHIP_CHANCE does
     """
     chance = validate.probability("chance", chance)
     validate.require(chance > 0.5, "chance", chance, "above 50%")
     needed = validate.open_probability("needed", needed)
-    return more_data(chance, validate.require(needed > 0.5, "needed", needed, "above 50%"))
+    validate.require(needed > 0.5, "needed", needed, "above 50%")
+    return looks.more_data(chance, needed, validate.non_negative("days", days))

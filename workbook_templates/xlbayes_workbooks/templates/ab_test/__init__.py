@@ -102,7 +102,7 @@ def build(experiment: Experiment | None = None) -> Book:
     analysis.comparison(book, plan)
     analysis.priors(book, plan)
     analysis.split(book, plan)
-    analysis.next_test(book)
+    analysis.next_test(book, plan)
     method.write(book)
     (reported.write if experiment else typed.tables)(book)
     workings = book.workings(

@@ -8,7 +8,7 @@ from xlbayes_workbooks.templates import _groups
 from xlbayes_workbooks.templates._groups import IS_YES_NO, RATE_SCALE, rate_axis
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, evidence_label
 from xlbayes_workbooks.templates.ab_test import arms
-from xlbayes_workbooks.templates.ab_test.plan import ARM, Plan
+from xlbayes_workbooks.templates.ab_test.plan import ARM, FEWEST_SUBJECTS, Plan
 
 _WIDTHS = (30, 19, *[14.5] * 8)
 _MULTIPLES = (0.5, 1, 2, 4)
@@ -182,7 +182,17 @@ def split(book: Book, plan: Plan) -> None:
         sheet.output(name, label, formula, style.YES_OR_NO)
 
 
-def next_test(book: Book) -> None:
+def _with_few(units: str) -> str:
+    """A spread that is learned from the units takes a few more of them (Guenther, 1981)."""
+    return f"ROUNDUP({units}+NORMSINV(confidence)^2/2,0)"
+
+
+def _as_subjects(units: str, plan: Plan) -> str:
+    subjects = _with_few(f"{units}*{plan.subjects}/INDEX(arm_units,control_row)")
+    return f"IF({subjects}<{FEWEST_SUBJECTS},{FEWEST_SUBJECTS},{subjects})"
+
+
+def next_test(book: Book, plan: Plan) -> None:
     sheet = book.sheet(
         "Next test",
         "How large should the next test be?",
@@ -191,8 +201,9 @@ def next_test(book: Book) -> None:
     )
     sheet.prints = False
     enough = words.sentence(
-        "To detect a {uplift} improvement with a chance of {power}, the next test needs {size} per arm, "
+        "To detect a {uplift} improvement with a chance of {power}, the next test needs {size} {each}, "
         "if you look once and ship at {bar}.",
+        each=words.quoted("subjects, each in both arms" if plan.subjects else "per arm"),
         bar=words.as_typed("confidence"),
         uplift=words.as_typed("next_uplift"),
         power=words.as_typed("power"),
@@ -217,15 +228,24 @@ def next_test(book: Book) -> None:
     design = f"IF({error}>0,control_sd^2/({level}*(1-{level})),1)"
     is_possible = f"({signed}>-1)*(control_mean*(1+{signed})<1)"
     sizes = f'AB_SAMPLE_SIZE(control_mean,IF({is_possible},{signed},""),confidence,power)'
-    binomial = f'IF({is_possible},ROUND({design}*{sizes},0),"out of reach")'
-    normal = "ROUNDUP(2*((NORMSINV(confidence)+NORMSINV(power))*control_sd/yardstick/next_uplifts)^2,0)"
+    normal = "2*((NORMSINV(confidence)+NORMSINV(power))*control_sd/yardstick/next_uplifts)^2"
+    binomial = f"{design}*{sizes}"
+    if plan.subjects:
+        binomial, normal = (_as_subjects(each, plan) for each in (binomial, normal))
+    else:
+        binomial, normal = (
+            f"IF(units_show_spread,{_with_few(binomial)},ROUND({binomial},0))",
+            _with_few(normal),
+        )
+    binomial = f'IF({is_possible},{binomial},"out of reach")'
+    both = "[@next_sizes]" if plan.subjects else "2*[@next_sizes]"
     sheet.table(
         len(_MULTIPLES),
         Column(
             "next_uplifts", "Improvement", [Formula(f"{each}*next_uplift") for each in _MULTIPLES], "0.0#%"
         ),
         Array.of("next_sizes", "Per arm", f"IF({IS_YES_NO},{binomial},{normal})", style.WHOLE),
-        Column(None, "Both arms", Formula('IF(ISNUMBER([@next_sizes]),2*[@next_sizes],"")'), style.WHOLE),
+        Column(None, "Both arms", Formula(f'IF(ISNUMBER([@next_sizes]),{both},"")'), style.WHOLE),
     )
     label = Formula(words.as_typed("INDEX(next_uplifts,[#])"))
     book.charts.table(len(_MULTIPLES), Column("next_labels", "Improvement", label, style.GENERAL))

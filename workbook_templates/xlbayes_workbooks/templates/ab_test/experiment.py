@@ -65,3 +65,4 @@ class Experiment:
     assumptions: Sequence[Assumption] = ()
     period: str = "day"  # what a Total's day is: a day, a week, or a label that only pairs the arms
     is_timed: bool = True
+    subjects: int = 0  # how many a paired design has, each in every arm

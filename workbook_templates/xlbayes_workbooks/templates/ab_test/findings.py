@@ -150,9 +150,11 @@ def _longer(plan: Plan) -> str:
     count = "ROUNDUP(more_data*SUM(arm_units),0)"
     units = f'{_rounded(count)}&" more "&IF({count}=1,{words.quoted(plan.unit)},{words.quoted(plan.units)})'
     days = words.counted("more_days", f"more {plan.period}", f"more {plural(plan.period)}")
+    subjects = words.counted(f"ROUNDUP(more_data*{plan.subjects},0)", "more subject", "more subjects")
+    both = f'IF(ISNUMBER(more_days),{days}&" ("&{units}&")",{units})'
     needs = words.sentence(
         "To settle it, the test is likely to need about {amount}.",
-        amount=f'IF(ISNUMBER(more_days),{days}&" ("&{units}&")",{units})' if plan.days else units,
+        amount=subjects if plan.subjects else both if plan.days else units,
     )
     no_end = (
         f'"On the figures so far, settling it is likely to take over {_TOO_LONG} times as much data again."'

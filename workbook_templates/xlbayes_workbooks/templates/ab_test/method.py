@@ -4,9 +4,10 @@ from xlbayes_workbooks.kit import Book
 
 _METHOD = {
     "Ship, hold or stop": (
-        "Ship needs a variant whose chance of being best reaches 99%, every guardrail's interval on its "
+        "Ship needs a variant whose chance of being best reaches a bar, every guardrail's interval on its "
         "safe side, and no warning about an assumption. The bar is high because people look every morning: "
-        "at 99%, four weeks of looks ship under one in ten tests of two equal arms. For one planned look, "
+        "99% after three weeks, and more before and after, so that one test of two equal arms in twenty "
+        "ships, however long it runs. For one planned look, "
         "95% will do. Stop means that every variant is worse or breaks a guardrail, or that keeping the "
         "control costs less than your threshold."
     ),

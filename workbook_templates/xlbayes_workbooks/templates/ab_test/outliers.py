@@ -53,8 +53,8 @@ def workings(sheet: Sheet, plan: Plan, measure: Measure) -> None:
         both.append(f"chance_{key}_{at}")
     chances = ",".join(both)
     least, most = f"MIN({chances})", f"MAX({chances})"
-    is_open = f"AND({least}>(1-level)/2,{most}<ship_chance,{most}-{least}<{_DECISIVE_SHIFT})"
-    stands = f"AND(COUNT({chances})=2,OR({least}>=ship_chance,{most}<=(1-level)/2,{is_open}))"
+    is_open = f"AND({least}>(1-level)/2,{most}<ship_bar,{most}-{least}<{_DECISIVE_SHIFT})"
+    stands = f"AND(COUNT({chances})=2,OR({least}>=ship_bar,{most}<=(1-level)/2,{is_open}))"
     if measure.guardrail:
         sides = (
             f"(INDEX({key}_lows_{at},outlier_row_{at})>guardrail_{at})"

@@ -8,6 +8,7 @@ from xlbayes_workbooks.templates._groups import Best, Outcome, widened
 from xlbayes_workbooks.templates.ab_test.experiment import Assumption
 
 MOST_ARMS = 10
+FEWEST_SUBJECTS = 5  # in which a paired design can be seen
 ARM = Column(None, "Arm", Formula('INDEX(names,[#])&""'), None)
 
 
@@ -57,6 +58,8 @@ class Plan:
     is_amount: bool = False  # the primary metric's values are known to be 0 or more
     is_large: bool = False  # and its totals to need no decimals
     period: str = "day"
+    days_in_a_period: int = 1  # 0 where that is unknown, or there are no dates
+    subjects: int = 0  # of a paired design
     days: int = 0  # rows on the sheet of days
     segmentings: Sequence[Segmenting] = ()
     covariates: Sequence[str] = ()

@@ -17,6 +17,7 @@ from xlbayes_workbooks.templates.ab_test.experiment import Experiment, Metric, T
 from xlbayes_workbooks.templates.ab_test.plan import Measure, Outlier, Plan, Segmenting
 
 _MOST_SEGMENTS = 30
+_DAYS_IN = {"day": 1, "week": 7, "month": 30}
 _OTHERS = "All others"
 _MOSTLY_ABOVE_ZERO = 0.8  # of the units, beyond which an amount is not worth splitting into parts
 
@@ -31,6 +32,7 @@ class Reported:
         measures = [self._measure(at, metric) for at, metric in enumerate(experiment.metrics, 1)]
         arms = self._table(primary.totals).by_arm()
         days = len({total.day for total in primary.totals})
+        is_dated = experiment.is_timed and primary.totals[0].day is not None
         self.plan = Plan(
             experiment.arms,
             experiment.control,
@@ -40,6 +42,8 @@ class Reported:
             is_amount=primary.totals[0].nonzero is not None,
             is_large=primary.outcome != "averages" or bool(abs(arms.values).min() >= 1000),
             period=experiment.period,
+            days_in_a_period=_DAYS_IN.get(experiment.period, 0) if is_dated else 0,
+            subjects=experiment.subjects,
             days=days if days > 1 and experiment.is_timed else 0,
             segmentings=[self._segmenting(at, heading) for at, heading in enumerate(experiment.by)],
             covariates=experiment.covariates,

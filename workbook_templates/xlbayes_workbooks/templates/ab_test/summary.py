@@ -10,8 +10,6 @@ from xlbayes_workbooks.templates.ab_test import arms, findings, metrics, phrases
 from xlbayes_workbooks.templates.ab_test.plan import Plan
 
 WIDTHS = (32, 15, *[11.5] * 5, *[13] * 5)
-# A look every day for four weeks then ships under 10% of A/A tests: benchmarks/experiments.
-_SHIP_CHANCE = 0.99
 
 
 def write(sheet: Sheet, plan: Plan) -> None:
@@ -55,7 +53,9 @@ def _settings(sheet: Sheet, plan: Plan) -> None:
     if primary.guardrail:
         sheet.input("guardrail_1", "Guardrail", primary.guardrail, metrics.LIMIT, phrases.SIGNED)
     clear = rules.number("above 50%, up to 99.99%", "AND(@>0.5,@<=0.9999)")
-    sheet.input("ship_chance", "Chance of being best, to ship", _SHIP_CHANCE, clear, "0.0#%")
+    sheet.input("ship_chance", "A fixed bar to ship (optional)", None, rules.optional(clear), "0.0#%")
+    bar = "IF(ISNUMBER(ship_chance),ship_chance,AB_SHIP_CHANCE(days_of_looks))"
+    sheet.output("ship_bar", "Chance of being best, to ship", bar, "0.0#%")
     sheet.input("threshold", "Loss too small to care about", 0.005, rules.PROBABILITY, "0.0#%")
     level_input(sheet)
     sheet.input("uplift_prior", "Prior on the uplift (optional)", None, text)

@@ -5,7 +5,7 @@ from xlbayes_workbooks.templates.ab_test.phrases import BETTER, BREAKS, MAY_BREA
 from xlbayes_workbooks.templates.ab_test.plan import Plan, only_if
 
 _IS_BEST = "{leader} is best for {measure}: the chance is {chance}"
-_IS_CLEAR = "AND(leader_row<>control_row,leader_prob_best>=ship_chance)"
+_IS_CLEAR = "AND(leader_row<>control_row,leader_prob_best>=ship_bar)"
 _ALL_OUT = "SUM(ruled_out)=arms-1"
 _IS_PROBABLE = "AND(leader_row<>control_row,leader_prob_best>=level)"
 _RIVAL_BREAKS = "INDEX(broken,rival_row)>0"
@@ -66,8 +66,12 @@ def workings(sheet: Sheet, plan: Plan) -> None:
     )
     holds = "INDEX(broken,leader_row)+INDEX(in_doubt,leader_row)=0"
     is_safe = f"AND(leader_loss<threshold,NOT(has_doubts),{holds})"
-    needed = "IF(leader_row=control_row,(1+level)/2,ship_chance)"
-    to_lead = f"IF(leader_prob_best>0.5,AB_MORE_DATA(leader_prob_best,{needed}),1E9)"
+    days = f"IFERROR(day_count*{plan.days_in_a_period},0)"
+    if plan.is_typed:
+        days = f"IF({days}>1,{days},0)"  # totals with no day count as one
+    needed = "IF(leader_row=control_row,(1+level)/2,IF(days_of_looks>0,AB_SHIP_CHANCE(0),ship_bar))"
+    to_clear = f"AB_MORE_DATA(leader_prob_best,{needed},IF(leader_row=control_row,0,days_of_looks))"
+    to_lead = f"IF(leader_prob_best>0.5,{to_clear},1E9)"
     # Where the gain is below the threshold, the control's loss is about half of it and a part that shrinks.
     gain = 'MAX(0,INDEX(differences,rival_row)*IF(best="highest",1,-1)/yardstick)'
     to_stop = f"IF({gain}<threshold,((INDEX(losses,control_row)-{gain}/2)/(threshold-{gain}/2))^2-1,1E9)"
@@ -75,6 +79,7 @@ def workings(sheet: Sheet, plan: Plan) -> None:
     is_waiting = f'IF(verdict="hold",NOT(OR(has_doubts,{_RIVAL_BREAKS})),FALSE)'
     scale = "yearly_units*SUM(arm_sizes)/SUM(arm_units)"
     for label, name, formula in (
+        ("Days of looking, which set the bar", "days_of_looks", f"IF(ISNUMBER(ship_chance),0,{days})"),
         ("An assumption is in doubt", "has_doubts", 'COUNTIF(assumption_results,"Warning")>0'),
         ("The case", "case_number", only_if("checks_pass", "MATCH(1,cases,0)")),
         ("Verdict", "verdict", only_if("checks_pass", "INDEX(case_verdicts,case_number)")),
@@ -84,7 +89,10 @@ def workings(sheet: Sheet, plan: Plan) -> None:
         (
             "That in days",
             "more_days",
-            only_if("AND(ISNUMBER(more_data),day_count>1)", "ROUNDUP(more_data*day_count,0)"),
+            only_if(
+                "AND(ISNUMBER(more_data),day_count>1)" if plan.days else "FALSE",
+                "ROUNDUP(more_data*day_count,0)",
+            ),
         ),
         *(
             (
@@ -103,9 +111,10 @@ def headline() -> str:
     def guardrail(reading: str) -> str:
         return f"INDEX(score_names,MATCH({reading},score_readings,0))"
 
+    days = words.counted("days_of_looks", "day", "days")
     pieces = {
         "chance": words.chance("leader_prob_best"),
-        "needed": words.as_typed("ship_chance"),
+        "needed": f'{words.as_typed("ship_bar")}&IF(days_of_looks>0," after "&{days},"")',
         "all_hold": 'IF(COUNT(score_limits)>0,", and every guardrail holds","")',
         "though": f'IF(INDEX(readings_1,rival_row)={BETTER},"is better for "&measure&", but ","")',
         "broken": guardrail(BREAKS),
