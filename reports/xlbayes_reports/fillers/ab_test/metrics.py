@@ -9,6 +9,7 @@ from xlbayes_reports.fillers.ab_test.cells import Cells
 from xlbayes_reports.fillers.ab_test.export import Export
 from xlbayes_reports.fillers.ab_test.kinds import settle_kind
 from xlbayes_reports.fillers.ab_test.moments import SIZE, VALUE, Moments
+from xlbayes_reports.fillers.ab_test.periods import MOST_PERIODS
 from xlbayes_reports.fillers.ab_test.plan import Asked, Cap
 from xlbayes_reports.fillers.ab_test.rows import moments_of_rows
 from xlbayes_reports.fillers.ab_test.sample import Sample
@@ -99,6 +100,9 @@ def _totals(export: Export, cells: Cells, asked: Asked, units: Sample, outcome: 
                 f"To compare averages of {asked.name}, {name} needs at least 3 observations that are not all "
                 "equal. If its row is a summary, give --size and --sd."
             )
+    if export.subjects > MOST_PERIODS and not export.plan.covariates:
+        # Subjects then share a cell, whose scatter has the differences between them that pairing removes.
+        merged = replace(merged, scatter=None, nonzero=None)
     return [_total(cells, merged, row, int(cell)) for row, cell in enumerate(used)]
 
 
