@@ -61,6 +61,8 @@ def by_rows(compute: Callable[[Array], Any], rows: Array) -> list[Outcome]:
 def cells_of(result: Any, size: int) -> list[Any]:
     """One outcome for each of `size` rows. A tuple gives each a row of cells."""
     if isinstance(result, tuple):
+        if size == 1 and set(map(type, result)) == {np.float64}:
+            return [[*map(cell_of, result)]]
         if all(isinstance(part, np.ndarray) and part.dtype.kind == "f" for part in result):
             return table_of(np.column_stack([spread_out(part, (size,)) for part in result]))
         return list(map(list, zip(*[cells_of(part, size) for part in result], strict=True)))
