@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, TypeAlias, TypeVar
+from contextvars import ContextVar
+from functools import lru_cache, wraps
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -15,6 +16,9 @@ Numbers: TypeAlias = npt.ArrayLike
 Shape: TypeAlias = tuple[int, ...]
 Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
+# A short mask is searched quicker as bytes.
+_SHORT, _BOOL = 2000, np.dtype(bool)
+_IS_QUIET = ContextVar("is_quiet", default=False)
 
 # Until it has freed one large block, Linux's allocator returns each working array to the system, and fetching
 # it again takes as long as the arithmetic does. See M_MMAP_THRESHOLD in mallopt(3).
@@ -30,12 +34,18 @@ def floats(values: Numbers) -> Array:
 
 def some(mask: Any) -> bool:
     """`np.any`, without its microseconds of overhead."""
-    return bool(np.count_nonzero(mask) if isinstance(mask, np.ndarray) else mask)
+    if not isinstance(mask, np.ndarray):
+        return bool(mask)
+    return 1 in mask.tobytes() if mask.size < _SHORT and mask.dtype is _BOOL else bool(np.count_nonzero(mask))
 
 
 def every(mask: Any) -> bool:
     """`np.all`, without its microseconds of overhead."""
-    return bool(np.count_nonzero(mask) == mask.size if isinstance(mask, np.ndarray) else mask)
+    if not isinstance(mask, np.ndarray):
+        return bool(mask)
+    if mask.size < _SHORT and mask.dtype is _BOOL:
+        return 0 not in mask.tobytes()
+    return bool(np.count_nonzero(mask) == mask.size)
 
 
 def choose(mask: Any, if_true: Any, if_false: Any) -> Array:
@@ -107,4 +117,18 @@ def patch(values: Any, mask: Any, compute: Callable[..., Array], *context: objec
 
 def quiet(function: Function) -> Function:
     """Silence numpy's warnings: infinities are ordinary values here, and NaN is checked on the way out."""
-    return np.errstate(all="ignore")(function)
+
+    @np.errstate(all="ignore")
+    def outermost(*arguments: Any, **named: Any) -> Any:
+        token = _IS_QUIET.set(True)
+        try:
+            return function(*arguments, **named)
+        finally:
+            _IS_QUIET.reset(token)
+
+    @wraps(function)
+    def quietly(*arguments: Any, **named: Any) -> Any:
+        # Silencing again would take a tenth of a simple call.
+        return (function if _IS_QUIET.get() else outermost)(*arguments, **named)
+
+    return cast(Function, quietly)

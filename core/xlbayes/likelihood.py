@@ -180,7 +180,7 @@ class Data(Value, abstract=True):
 
 def constant(max_log_lik: Numbers) -> Array:
     value = validate.own(max_log_lik)
-    return validate.require(~np.isinf(value), "max_log_lik", value, "a finite number")
+    return validate.require(abs(value) != np.inf, "max_log_lik", value, "a finite number")
 
 
 class DependsOnModel:

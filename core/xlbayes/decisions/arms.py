@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlbayes.arrays import Array, every, some, take
+from xlbayes.arrays import Array, some, take
 from xlbayes.distribution import Distribution
 from xlbayes.families import Beta
 from xlbayes.numerics.point import Point
@@ -35,12 +35,12 @@ class Arms(NamedTuple):
             parts.append(part := np.empty((len(figures), self.rows, width)))
             for number, figure in enumerate(figures):
                 part[number] = figure
-        return _joined(parts, axis=2)
+        return joined(parts, axis=2)
 
     def at(self, point: Point, read: Callable[[Distribution, Point], Array]) -> Array:
         """A figure for each experiment, arm and place, given a row of places for each experiment."""
         places = take(point, (slice(None), None))
-        return _joined([read(take(group, (..., None)), places) for group in self.groups], axis=1)
+        return joined([read(take(group, (..., None)), places) for group in self.groups], axis=1)
 
     def worse_than(self, point: Point) -> Array:
         """The chance that each arm is beaten by each place."""
@@ -61,21 +61,21 @@ class Arms(NamedTuple):
             means = np.where(near_one, -complements, means)
         return abs(means - (means.min if self.lowest else means.max)(axis=1, keepdims=True))
 
-    def log_regret(self, point: Point, chosen: Array, is_grid: bool = False) -> tuple[Array, Array]:
+    def log_regret(self, point: Point, chosen: Array) -> tuple[Array, Array]:
         """The log chances that a place beats the chosen arm, and that some other arm beats that place.
 
-        Their product, integrated over all places, is the chosen arm's expected loss. `is_grid` says
-        that the places span all that matters, in order, and that the arms' tails are right to the last bit.
+        Their product, integrated over all places, is the chosen arm's expected loss.
         """
-        own = np.arange(self.rows), chosen
         unbeaten = np.log1p(-np.minimum(self.better_than(point), 1.0))
-        log_beaten = unbeaten[own]
-        unbeaten[own] = 0.0
-        log_outdone = np.log(-np.expm1(unbeaten.sum(axis=1)))
-        if not (is_grid and _outweighs_rounding(np.exp(log_beaten + log_outdone), point.x)):
-            for rows, arms in self.members(*own):
-                log_beaten[rows] = np.log(take(arms, (..., None)).tail(take(point, rows), self.lowest))
-        return log_beaten, log_outdone
+        unbeaten[np.arange(self.rows), chosen] = 0.0
+        return np.log(self.beaten(point, chosen)), np.log(-np.expm1(unbeaten.sum(axis=1)))
+
+    def beaten(self, point: Point, chosen: Array) -> Array:
+        """`worse_than`, for the chosen arm alone."""
+        chances = np.empty(point.shape)
+        for rows, arms in self.members(np.arange(self.rows), chosen):
+            chances[rows] = take(arms, (..., None)).tail(take(point, rows), self.lowest)
+        return chances
 
     def members(self, rows: Array, columns: Array) -> Iterator[tuple[Array, Distribution]]:
         """Some arms, kind by kind: a mask of those of that kind, and them as one flat distribution."""
@@ -86,10 +86,5 @@ class Arms(NamedTuple):
             start += width
 
 
-def _outweighs_rounding(integrand: Array, x: Array) -> bool:
-    """Whether 1 less the other tail will do: its error of 1e-16 is then under 1e-12 of each integral."""
-    return every(np.vecdot(integrand[:, 1:], x[:, 1:] - x[:, :-1]) / (x[:, -1] - x[:, 0]) > 1e-4)
-
-
-def _joined(parts: list[Array], axis: int) -> Array:
+def joined(parts: list[Array], axis: int) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=axis)

@@ -85,11 +85,12 @@ def _decide(
     if left.size:
         groups = tuple([_in_rows(arm, outer, width) for arm, width in zip(arms, widths, strict=True)])
         table[left] = of_any(Arms(groups, widths, len(table), lowest).pick(left))
-    refuse(
-        ~np.isfinite(results.sum(axis=-1)),
-        "The {what} cannot be computed accurately for these distributions; use less extreme ones.",
-        what=what,
-    )
+    if not every(is_found := np.isfinite(results)):
+        refuse(
+            ~is_found.all(axis=-1),
+            "The {what} cannot be computed accurately for these distributions; use less extreme ones.",
+            what=what,
+        )
     results[results < _LEAST_RESULT] = 0
     return results
 
@@ -119,9 +120,10 @@ def _in_rows(arms: Distribution, outer: Shape, width: int) -> Distribution:
 def _chances(arms: Arms) -> Array:
     chances = chances_on_grid(arms)
     for route in (chances_on_mesh, chances_on_tree):
-        if some(failed := np.isnan(chances)):
-            rows = np.flatnonzero(failed.any(axis=1))
-            chances[rows] = np.where(failed[rows], route(arms.pick(rows)), chances[rows])
+        if not some(failed := np.isnan(chances)):
+            break
+        rows = np.flatnonzero(failed.any(axis=1))
+        chances[rows] = np.where(failed[rows], route(arms.pick(rows)), chances[rows])
     if some(np.isnan(chances)):
         chances[np.isnan(chances)] = chances_by_quadrature(arms, *np.nonzero(np.isnan(chances)))
         # A rival's pole can defeat one arm's integral, but a large chance is what the others leave.
@@ -135,7 +137,8 @@ def _chances(arms: Arms) -> Array:
             raise OutOfRange("Point masses at one place can tie, so no arm need be best; use PROB_GREATER.")
         chances[unclaimed] = np.nan
     # A favourite's chance is known best from what it leaves to the others.
-    favourite = chances > 0.75
+    if not some(favourite := chances > 0.75):
+        return chances
     return np.where(favourite, 1 - chances.sum(axis=1, where=~favourite, keepdims=True), chances)
 
 

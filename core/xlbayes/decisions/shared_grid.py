@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from xlbayes.arrays import Array, some
-from xlbayes.decisions.arms import Arms
+from xlbayes.arrays import Array, every, some, take
+from xlbayes.decisions.arms import Arms, joined
 from xlbayes.distribution import Distribution
 from xlbayes.families import Beta, Gamma, InverseGamma, LogNormal, Normal, StudentT
 from xlbayes.numerics.point import Axis, Point
 
-# The logs of integrands along the axis, and a bound on the log of what lies short of the first place.
+# Integrands along the axis, at places that all lie within the support, and a bound on what lies before them.
 Integrands: TypeAlias = Callable[[Arms, Point, Array], tuple[Array, Array]]
 
 # Their densities have no corner or end along their axis.
@@ -27,7 +27,8 @@ _UNDERFLOW = 1e-280
 # The rule's error is the integrand's content at 1 cycle a step. That falls at least exponentially with
 # the frequency, so 1e-5 at 0.45 cycles means 8e-12. The other two are for the values at the ends.
 _TOLERANCES = np.array([1e-12, 1e-12, 1e-5])[:, None, None]
-_PHASES = 0.9 * np.pi * np.arange(_MOST_PLACES)
+_PLACES = np.arange(float(_MOST_PLACES))
+_PHASES = 0.9 * np.pi * _PLACES
 _WAVES = np.column_stack([np.ones(_MOST_PLACES), np.cos(_PHASES), np.sin(_PHASES)])
 
 # These only size the first grid. `_sums` checks every result, so a poor size costs time and never accuracy.
@@ -42,6 +43,7 @@ _REACHES_TO_UNDERFLOW = 5.0
 _WIDEST_SHOULDER = 0.48
 # The steps stay even for 10 SDs each way, past a normal's reach.
 _EVEN_STEPS = 20
+_greatest = np.maximum.reduce
 
 
 class _Grids(NamedTuple):
@@ -61,10 +63,13 @@ def chances_on_grid(arms: Arms) -> Array:
     """Each arm's chance of being best; NaN where the grid cannot vouch for it."""
 
     def integrands(part: Arms, point: Point, _: Array) -> tuple[Array, Array]:
-        beaten = np.log(np.maximum(part.worse_than(point), 5e-324))
-        all_beaten = beaten.sum(axis=1, keepdims=True)
-        log_density = part.at(point, lambda group, places: group.log_density(places))
-        return log_density + (all_beaten - beaten), all_beaten[..., 0]
+        columns = take(part.groups, (..., None))
+        beaten = np.log(np.maximum(joined([each._tail(point, arms.lowest) for each in columns], 1), 5e-324))
+        all_beaten = np.add.reduce(beaten, 1, keepdims=True)
+        log_density = joined([each._log_density(point) for each in columns], 1)
+        return np.exp(log_density + (all_beaten - beaten) + _log_stretch(part, point)), np.exp(
+            all_beaten[..., 0]
+        )
 
     return _integrate(arms, integrands, None)
 
@@ -73,10 +78,21 @@ def loss_on_grid(arms: Arms, chosen: Array) -> Array:
     """The expected loss of one arm in each experiment; NaN where the grid cannot vouch for it."""
 
     def integrands(part: Arms, point: Point, rows: Array) -> tuple[Array, Array]:
-        beaten, outdone = part.log_regret(point, chosen[rows], is_grid=True)
-        return (beaten + outdone)[:, None], beaten[:, :1]
+        own, x = (np.arange(rows.size), chosen[rows], None), point.x
+        better = joined([each._tail(point, not arms.lowest) for each in take(part.groups, (..., None))], 1)
+        beaten, better[own] = 1.0 - better[own], 0.0
+        outdone = -np.expm1(np.add.reduce(np.log1p(-np.minimum(better, 1.0)), 1, keepdims=True))
+        # 1 less the other tail is off by 1e-16, which must be under 1e-12 of the integral.
+        area = np.vecdot((beaten * outdone)[..., 1:], x[..., 1:] - x[..., :-1])
+        if not every(area / (x[..., -1] - x[..., 0]) > 1e-4):
+            beaten = part.beaten(take(point, (slice(None), 0)), chosen[rows])[:, None]
+        return np.exp(np.log(beaten * outdone) + _log_stretch(part, point)), beaten[..., 0]
 
     return _integrate(arms, integrands, chosen)[:, 0]
+
+
+def _log_stretch(arms: Arms, point: Point) -> Array:
+    return arms.groups[0].axis.log_stretch(point)
 
 
 def _integrate(arms: Arms, integrands: Integrands, chosen: Array | None) -> Array:
@@ -88,15 +104,17 @@ def _integrate(arms: Arms, integrands: Integrands, chosen: Array | None) -> Arra
     middle, step, bend, reach = _first_grids(arms, chosen)
     rows = np.arange(arms.rows)
     for _ in range(_ATTEMPTS):
-        back, forth = np.ceil(bend * np.arcsinh(reach / (bend * step)))
-        for block, count in _blocks(rows, back + forth + 1, width):
-            own = block[:, None]
-            turns = (np.arange(count) - back[own]) / bend[own]
-            positions = middle[own] + (bend * step)[own] * np.sinh(turns)
+        scale = bend * step
+        back, forth = np.ceil(bend * np.arcsinh(reach / scale))
+        grids = np.array([back, bend, middle, scale, step])[..., None, None]
+        for block, count in _blocks(rows, back + forth + 1.0, width):
+            own_back, own_bend, own_middle, own_scale, own_step = grids.take(block, 1)
+            turns = (_PLACES[:count] - own_back) / own_bend
+            positions = own_middle + own_scale * np.sinh(turns)
             point = axis.point(-positions if arms.lowest else positions)
-            logs, bound = integrands(arms.pick(block), point, block)
-            sums, faults = _sums(logs + (np.log(np.cosh(turns)) + axis.log_stretch(point))[:, None], bound)
-            results[block] = sums * step[own]
+            values, bound = integrands(arms.pick(block), point, block)
+            sums, faults = _sums(values * np.cosh(turns), bound)
+            results[block] = sums * own_step[:, 0]
             if some(faults):
                 results[block] = np.where(faults.any(axis=0), np.nan, results[block])
                 starts_late, ends_early, rough = (fault.any(axis=1) for fault in faults)
@@ -125,31 +143,35 @@ def _blocks(rows: Array, counts: Array, arms: int) -> Iterator[tuple[Array, int]
 
 def _first_grids(arms: Arms, chosen: Array | None) -> _Grids:
     """Grids that would do if all the arms were normal, with longer reaches for longer tails."""
-    centres, widths, below, above = arms.each(_outline)
+    # An arm is a row here, and one experiment's own figures are scalars, which cost a tenth as much.
+    outlines = arms.each(_outline)
+    centres, widths, below, above = outlines[:, 0] if arms.rows == 1 else outlines.swapaxes(1, 2)
     if arms.lowest:
         centres, below, above = -centres, above, below
     # Below this some arm's tail has underflowed, and so has every integrand. Arms down there are hopeless.
-    bottom = (centres - _REACHES_TO_UNDERFLOW * below).max(axis=1, keepdims=True)
+    bottom = _greatest(centres - _REACHES_TO_UNDERFLOW * below)
     precisions = (centres + _REACHES_TO_UNDERFLOW * above > bottom) / (widths * widths)
-    precision = precisions.sum(axis=1)
+    precision = np.add.reduce(precisions)
     # The integrand of the worst straggler is a product of all the arms, and peaks here or higher.
-    middle = np.vecdot(precisions, centres) / precision
-    leads = centres - middle[:, None]
+    middle = np.add.reduce(precisions * centres) / precision
+    leads = centres - middle
     if chosen is None:
-        back = below.min(axis=1, where=leads >= -widths, initial=np.inf)
+        back = np.minimum.reduce(below, where=leads >= -widths, initial=np.inf)
     else:
-        back = below[np.arange(arms.rows), chosen]
-        precision = np.minimum(precision, (2 + math.log(centres.shape[1])) * precisions.max(axis=1))
+        back = below[chosen[0]] if arms.rows == 1 else below[chosen, np.arange(arms.rows)]
+        precision = np.minimum(precision, (2 + math.log(len(centres))) * _greatest(precisions))
     # An arm's tail must become negligible even beside the part of it that passes the leader.
-    forth = (leads + np.hypot(above, leads.max(axis=1, keepdims=True) - leads)).max(axis=1)
+    forth = _greatest(leads + np.hypot(above, _greatest(leads) - leads))
     step = _STEP_IN_SDS / np.sqrt(precision)
-    bend = _EVEN_STEPS + 4 * np.sqrt((leads * leads * precisions).max(axis=1))
+    bend = _EVEN_STEPS + 4 * np.sqrt(_greatest(leads * leads * precisions))
+    grids = np.array([middle, step, bend, back, forth]).reshape(5, -1)
+    middle, step, bend = grids[:3]
     if some(far := abs(middle) > 1e5 * step):
         # Far from 0, only whole multiples of a power of two are even to the last bit.
         step[far], bend[far] = np.exp2(np.floor(np.log2(step[far]))), 2.0**40
         middle[far] = np.rint(middle[far] / step[far]) * step[far]
         step[abs(middle) > 1e14 * step] = np.nan
-    return _Grids(middle, step, bend, np.array([back, forth]))
+    return _Grids(middle, step, bend, grids[3:])
 
 
 def _outline(group: Distribution) -> tuple[Array, ...]:
@@ -170,11 +192,10 @@ def _outline(group: Distribution) -> tuple[Array, ...]:
     return shoulder, np.minimum(width, _WIDEST_SHOULDER), *reaches
 
 
-def _sums(logs: Array, bound: Array) -> tuple[Array, Array]:
+def _sums(values: Array, bound: Array) -> tuple[Array, Array]:
     """The sums, and which of them need more places: before the first, after the last, or between."""
-    values = np.exp(logs)
     waves = values @ _WAVES[: values.shape[-1]]
     total = waves[..., 0]
-    before = np.where(logs[..., 1] > logs[..., 0], values[..., 0], np.exp(bound))
+    before = np.where(values[..., 1] > values[..., 0], values[..., 0], bound)
     doubts = np.array([before, values[..., -1], np.hypot(waves[..., 1], waves[..., 2])])
     return total, doubts > _TOLERANCES * total + _UNDERFLOW

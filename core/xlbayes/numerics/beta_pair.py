@@ -70,7 +70,7 @@ def _extent(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
     """
     variance = 1.0 / a + 1.0 / b + 1.0 / c + 1.0 / d
     normal = 2 * _DEPTH * variance
-    exponential = _DEPTH / np.minimum.reduce([a, b, c, d])
+    exponential = _DEPTH / (np.minimum.reduce([a, b, c, d]) if variance.ndim else min(a, b, c, d))
     period = np.sqrt(normal + exponential * (exponential + 0.7 * np.sqrt(normal)))
     return period, np.sqrt(2 * _DEPTH / variance + 0.75 * _DEPTH**2)
 
@@ -115,8 +115,12 @@ def _by_scipy(n: Array, turn: Array) -> Array:
 
 def _by_stirling(n: Array, turn: Array) -> Array:
     """Up to a term in n alone."""
-    slope, z = turn.imag / n, n + turn
-    log_ratio = np.empty(z.shape, complex)
-    log_ratio.real, log_ratio.imag = 0.5 * np.log1p(slope * slope), np.arctan(slope)
+    z = n + turn
+    if z.ndim == 2:
+        # For one table, a single slow call costs less than six quick ones.
+        log_ratio = special.log1p(turn / n)
+    else:
+        slope, log_ratio = turn.imag / n, np.empty(z.shape, complex)
+        log_ratio.real, log_ratio.imag = 0.5 * np.log1p(slope * slope), np.arctan(slope)
     inverse = np.reciprocal(z)
     return (z - 0.5) * log_ratio + inverse * (1 / 12 - inverse * inverse * (1 / 360))

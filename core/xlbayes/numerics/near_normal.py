@@ -32,6 +32,7 @@ _POWERS = _ORDER // 2 + 1
 _SKEW_SQUARED_POWER, _FLATNESS_POWER = np.array(
     [(total - j, j) for total in range(_POWERS) for j in range(total + 1)], dtype=float
 ).T.copy()
+_EACH_POWER = np.arange(float(_POWERS))[:, None]
 _SKEW_SQUARED_INDEX, _FLATNESS_INDEX = _SKEW_SQUARED_POWER.astype(int), _FLATNESS_POWER.astype(int)
 
 
@@ -48,7 +49,7 @@ def series_pays(a: Array, b: Array, x: Array) -> bool:
 def series_tail(a: Array, b: Array, offset: Array, upper: bool) -> tuple[Array, Array]:
     """The tail at `offset` from the mode of the logit, and a mask of the rows out of the series' reach."""
     width, skew, flatness = _form(a, b)
-    missed = offset * offset + 3.0 * width * width > _TAIL_REACH
+    missed = offset * offset > _TAIL_REACH - 3.0 * width * width
     to_normal = partial(_evaluate, _coefficients(to_normal=True))
     if np.count_nonzero(missed) > 0.7 * np.size(missed):
         z = patch(offset, np.logical_not(missed), to_normal, skew, flatness, offset / width)
@@ -84,8 +85,9 @@ def _evaluate(table: Array, skew: Array, flatness: Array, variable: Array) -> Ar
 def _sum_rows(table: Array, skew: Array, flatness: Array, variable: Array) -> Array:
     squared = skew * skew
     if skew.size <= _FEW_ROWS:
-        monomials = squared.reshape(-1, 1) ** _SKEW_SQUARED_POWER * flatness.reshape(-1, 1) ** _FLATNESS_POWER
-        terms = table.dot(monomials.T).reshape(len(table), *skew.shape)
+        of_skew, of_flatness = np.array([squared, flatness]).reshape(2, 1, -1) ** _EACH_POWER
+        monomials = of_skew.take(_SKEW_SQUARED_INDEX, 0) * of_flatness.take(_FLATNESS_INDEX, 0)
+        terms = table.dot(monomials).reshape(len(table), *skew.shape)
         terms[::2] *= skew
         return np.einsum("k...,k...", terms, _powers(variable))
     monomials = np.empty((table.shape[1], *skew.shape))
