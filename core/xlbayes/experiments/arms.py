@@ -36,27 +36,31 @@ class Analysis:
 @quiet
 def analyse(cells: Totals, outcome: Outcome) -> Analysis:
     """From arms by days, where every arm has some data."""
-    cells = cells[:, cells.sizes.any(axis=0)]
-    whole = units.fit(cells.over_all_days(), outcome)
+    cells = cells.on_days(cells.sizes.any(axis=0))
     arms, days = cells.units.shape
     if days == 1 or arms == 1:
-        return Analysis(whole.estimates, whole)
+        return _unpaired(cells, outcome)
     changes = _split_changes(cells.units)
-    shared = cells[:, (cells.sizes > 0).all(axis=0)]
+    shared = cells.on_days((cells.sizes > 0).all(axis=0))
     share = float(shared.units.sum() / cells.units.sum())
     if changes and arms > 2 and share < _NEARLY_ALL and (bridged := _with_short_arms(cells, outcome)):
         return bridged
     if not share:
         is_apart = changes or (days >= _DAYS_TO_SHOW_ORDER and not overlap(cells))
-        return Analysis(whole.estimates, whole, split_changes=changes, share_used=float(not is_apart))
+        return replace(_unpaired(cells, outcome), split_changes=changes, share_used=float(not is_apart))
     if cells.has_spread and not changes and share < _NEARLY_ALL:
-        return Analysis(whole.estimates, whole)
+        return _unpaired(cells, outcome)
     paired = units.fit(shared, outcome)
     estimates, dispersion = _with_daily_swings(paired)
     needs_days = not cells.has_spread and outcome != "yes/no"
     if changes or needs_days or dispersion > 1 or _days_differ(paired):
         return Analysis(estimates, paired, True, changes, share, dispersion)
-    return Analysis(whole.estimates, whole, day_dispersion=dispersion)
+    return replace(_unpaired(cells, outcome), day_dispersion=dispersion)
+
+
+def _unpaired(cells: Totals, outcome: Outcome) -> Analysis:
+    whole = units.fit(cells.over_all_days(), outcome)
+    return Analysis(whole.estimates, whole)
 
 
 def _with_short_arms(cells: Totals, outcome: Outcome) -> Analysis | None:
@@ -113,7 +117,7 @@ def _with_daily_swings(fit: units.Fit) -> tuple[Estimates, float]:
     cells, estimates = fit.cells, fit.estimates
     if cells.units.shape[1] < 2:
         return estimates, np.nan
-    swings, weights = daily_squares(cells, estimates.levels).sum(), units.day_weights(cells)
+    swings, weights = daily_squares(cells, estimates.levels).sum(), cells.day_weights
     freedom = (len(estimates.levels) - 1) * max(1 / (weights @ weights) - 1, 1)
     if not estimates.are_known:
         sizes = units.weighted_sizes(cells)
@@ -141,7 +145,7 @@ def daily_squares(cells: Totals, levels: Array) -> Array:
 
     A day moves all arms by one factor, or by one amount where values can be negative.
     """
-    weights, rates = units.day_weights(cells), cells.values / cells.sizes
+    weights, rates = cells.day_weights, cells.values / cells.sizes
     response = levels if (levels > 0).all() and (rates >= 0).all() else np.ones_like(levels)
     shifts = (cells.values.sum(axis=0) - levels @ cells.sizes) / (response @ cells.sizes)
     residuals = rates - levels[:, None] - np.outer(response, shifts)

@@ -5,7 +5,6 @@ import numpy as np
 from xlbayes.arrays import Array, quiet
 from xlbayes.experiments.arms import daily_squares
 from xlbayes.experiments.totals import SIZE, VALUE, Totals
-from xlbayes.experiments.units import day_weights
 
 # Of a comparison's variance, so that it moves the estimate by half a standard error.
 _LEAST_SHARE = 0.25
@@ -35,7 +34,7 @@ def deciding_day(cells: Totals) -> tuple[int, int] | None:
     if len(days) < _FEWEST_DAYS:
         return None
     rates = (shared := cells[:, days]).values / shared.sizes
-    squares = daily_squares(shared, rates @ day_weights(shared))
+    squares = daily_squares(shared, rates @ shared.day_weights)
     day = int(squares.argmax())
     if not squares[day] / squares.sum() >= max(_LEAST_SHARE, _FAR_DAY**2 / (_FAR_DAY**2 + len(days) - 2)):
         return None

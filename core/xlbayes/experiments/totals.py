@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any, Self
 
@@ -45,6 +46,19 @@ class Totals:
     def __getitem__(self, index: Any) -> Self:
         return replace(self, units=self.units[index], sums=self.sums[index], scatter=self.scatter[index])
 
+    def on_days(self, chosen: Array) -> Self:
+        """Of arms by days. Indexing would store them day by day, which makes every sum slower."""
+        if chosen.all():
+            return self
+        units, sums, scatter = (part.compress(chosen, 1) for part in (self.units, self.sums, self.scatter))
+        return replace(self, units=units, sums=sums, scatter=scatter)
+
+    @cached_property
+    def day_weights(self) -> Array:
+        """Those of Mantel and Haenszel, which make the arms' summed variance least."""
+        weights = 1 / (1 / self.sizes).sum(axis=0)
+        return weights / weights.sum()
+
     def merged(self, places: Array, shape: tuple[int, ...]) -> Self:
         """The sets added up, each into its flat place in `shape` (Chan, Golub and LeVeque, 1983)."""
         count, width = math.prod(shape), self.sums.shape[-1]
@@ -64,8 +78,12 @@ class Totals:
 
     def over_all_days(self) -> Self:
         """Arms by days, as if there had been one day."""
-        arms = len(self.units)
-        return self.merged(np.arange(arms)[:, None], (arms, 1))
+        every_day = np.ones((1, self.units.shape[1]))
+        units, sums = self.units.sum(axis=1, keepdims=True), every_day @ self.sums
+        gaps = self.means - sums / np.where(units != 0, units, 1)[..., None]
+        within = every_day @ self.scatter.reshape(*self.units.shape, -1)
+        between = ((self.units[..., None] * gaps).mT @ gaps)[:, None]
+        return replace(self, units=units, sums=sums, scatter=within.reshape(between.shape) + between)
 
     def as_trials(self) -> Self:
         """With nothing known but the totals, so that each unit of size stands alone."""

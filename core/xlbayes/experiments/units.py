@@ -28,15 +28,9 @@ class Fit:
     covariate_balance: float = np.nan
 
 
-def day_weights(cells: Totals) -> Array:
-    """Those of Mantel and Haenszel, which make the arms' summed variance least."""
-    weights = 1 / (1 / cells.sizes).sum(axis=0)
-    return weights / weights.sum()
-
-
 def weighted_sizes(cells: Totals) -> Array:
-    """What each arm's size is worth under those weights."""
-    return 1 / (1 / cells.sizes @ day_weights(cells) ** 2)
+    """What each arm's size is worth under the days' weights."""
+    return 1 / (1 / cells.sizes @ cells.day_weights**2)
 
 
 def fit(cells: Totals, outcome: Outcome) -> Fit:
@@ -65,7 +59,7 @@ def fit(cells: Totals, outcome: Outcome) -> Fit:
 
 
 def _as_independent(cells: Totals, outcome: Outcome) -> Estimates:
-    weights = day_weights(cells)
+    weights = cells.day_weights
     levels = cells.values / cells.sizes @ weights
     expected = np.outer(levels, cells.values.sum(axis=0) / (levels @ cells.sizes))
     sizes = trial_variance(outcome, levels) / (trial_variance(outcome, expected) / cells.sizes @ weights**2)
@@ -90,7 +84,7 @@ def _from_spread(cells: Totals, independent: Estimates) -> Estimates:
     # A day with one unit shows no spread, and takes that of its arm's other days.
     per_unit = variances.sum(axis=1) / (is_known * cells.units).sum(axis=1)
     variances = np.where(is_known, variances, per_unit[:, None] * cells.units)
-    arms = variances / cells.sizes**2 @ day_weights(cells) ** 2
+    arms = variances / cells.sizes**2 @ cells.day_weights**2
     sizes = trial_variance(independent.outcome, independent.levels) / arms
     freedom = np.maximum(worth - 1, 0).sum(axis=1)
     # An arm with no spread, such as one with no buyer yet, takes the other arms'.
