@@ -4,8 +4,8 @@
 
 Parameters are drawn from the priors, data from the parameters, and the model is fitted. If the fit is
 right, the share of its draws below the true value is uniform over the runs. The exit code is 1 if a
-model fails that test, or if 90% hierarchical intervals, over
-spreads from their prior, cover under 87% or over 93%.
+model fails that test, or if 90% hierarchical intervals, over populations
+drawn from their priors, cover under 87% or over 93%.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from xlbayes import (
     truncate,
 )
 from xlbayes.hierarchical import hierarchical_summary
+from xlbayes.hierarchical.population import LOCATION_SD
 from xlbayes.modelling.fits import FAMILY_FITS
 from xlbayes.regression.design import Design
 from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
@@ -130,31 +131,38 @@ def calibrate(name, runs, random):
     return least_p > SIGNIFICANCE and refused <= runs / 100
 
 
-def shares(groups, spread, random, mean=0.2, trials=(3, 16)):
+def shares(groups, spread, shift, random, mean=0.2, trials=(3, 16)):
+    mean = special.expit(special.logit(mean) + shift)
     truth = random.beta(spread**-2 / (1 - mean), spread**-2 / mean, groups)
     sizes = random.integers(*trials, groups)
     return truth, BinomialData(random.binomial(sizes, truth), sizes)
 
 
-def rare_shares(groups, spread, random):
-    return shares(groups, spread, random, 0.001, (2000, 20_000))
+def rare_shares(groups, spread, shift, random):
+    return shares(groups, spread, shift, random, 0.001, (2000, 20_000))
 
 
-def rates(groups, spread, random):
-    truth, exposure = random.gamma(spread**-2, spread**2, groups), random.uniform(0.3, 3, groups)
+def rates(groups, spread, shift, random):
+    truth, exposure = (
+        np.exp(shift) * random.gamma(spread**-2, spread**2, groups),
+        random.uniform(0.3, 3, groups),
+    )
     return truth, PoissonData(random.poisson(truth * exposure), exposure)
 
 
-def effects(groups, spread, random):
-    truth, errors = random.normal(0, spread, groups), random.uniform(0.7, 2, groups)
+def effects(groups, spread, shift, random):
+    truth, errors = random.normal(shift, spread, groups), random.uniform(0.7, 2, groups)
     return truth, EstimateData(random.normal(truth, errors), errors)
 
 
 def cover(simulate, groups, spreads, random, prior=None):
-    """The share of the groups' 90% intervals that hold the truth. A run with no event is left out."""
+    """The share of the groups' 90% intervals that hold the truth. A run with no event is left out.
+
+    With a `prior` of the spread, the population's mean is drawn too. Only then must a right posterior cover.
+    """
     hits = []
     for spread in spreads:
-        truth, data = simulate(groups, spread, random)
+        truth, data = simulate(groups, spread, random.normal(0, LOCATION_SD) if prior else 0, random)
         with suppress(OutOfRange):
             summary = hierarchical_summary(data, 0.9, prior)
             hits.append((summary.low[:-1] <= truth) & (truth <= summary.high[:-1]))
@@ -162,7 +170,7 @@ def cover(simulate, groups, spreads, random, prior=None):
 
 
 def cover_each_spread(simulate, groups, runs, random):
-    """At fixed spreads under the default prior, and at spreads drawn from a prior that the fit is given."""
+    """In fixed populations under the default prior, and in those drawn from the priors of the fit."""
     fixed = [cover(simulate, groups, [spread] * runs, random) for spread in SPREADS]
     drawn = cover(simulate, groups, PRIOR.sample(runs, random), random, PRIOR)
     cells = [simulate.__name__.replace("_", " "), str(groups), *(f"{share:.1%}" for share in (*fixed, drawn))]
