@@ -41,6 +41,8 @@ from xlbayes.sampling.posterior import PosteriorTarget
 ROWS = 25
 # Pooling is quick, and the groups of one run miss together, so it gets this many times the runs.
 POOLED_RUNS_EACH = 2
+# Where coverage is judged, fewer groups than this get more runs again, for a standard error of half a point.
+JUDGED_GROUPS = 15
 SPREADS = (0.1, 0.7, 2)
 # The default for counts, less the spreads at which a true share rounds to 0.
 PRIOR = truncate(HalfCauchy(1), high=3)
@@ -172,7 +174,8 @@ def cover(simulate, groups, spreads, random, prior=None):
 def cover_each_spread(simulate, groups, runs, random):
     """In fixed populations under the default prior, and in those drawn from the priors of the fit."""
     fixed = [cover(simulate, groups, [spread] * runs, random) for spread in SPREADS]
-    drawn = cover(simulate, groups, PRIOR.sample(runs, random), random, PRIOR)
+    spreads = PRIOR.sample(runs * max(1, JUDGED_GROUPS // groups), random)
+    drawn = cover(simulate, groups, spreads, random, PRIOR)
     cells = [simulate.__name__.replace("_", " "), str(groups), *(f"{share:.1%}" for share in (*fixed, drawn))]
     print(f"| {' | '.join(cells)} |", flush=True)
     return 0.87 <= drawn <= 0.93
