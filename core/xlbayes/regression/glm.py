@@ -1,15 +1,15 @@
 """Logistic and Poisson regression: counts whose mean is a size times a function of the predictors."""
 
+import copy
 from abc import ABC, abstractmethod
 
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array
+from xlbayes.arrays import Array, floats
 from xlbayes.regression.design import blocks
 
-# For each coefficient. One takes the bias off the mode, and two off the median of the skewed posterior.
-_PSEUDO_TRIALS = 2.0
+_MADE_UP = 0.5  # trials or events, for each coefficient
 _MOST_NEWTON_STEPS = 100
 # In log density. A Newton step that promises no more is a ten-thousandth of an SD long.
 _LEAST_GAIN = 1e-8
@@ -19,7 +19,8 @@ class CountLikelihood(ABC):
     """The likelihood of standardised coefficients. Rows with equal predictors are added together."""
 
     def __init__(self, design: Array, counts: Array, sizes: Array) -> None:
-        order = np.lexsort(design.T)
+        # Equal rows have equal sums, and one key sorts many times faster than all the columns.
+        order = np.argsort((design * np.cos(np.arange(design.shape[1]))).sum(axis=1))
         design = design[order]
         starts = np.flatnonzero(np.append(True, (design[1:] != design[:-1]).any(axis=1)))
         self.design = design[starts]
@@ -109,6 +110,27 @@ class CountLikelihood(ABC):
             offsets = offsets + step
         return offsets, covariance
 
+    def influence(self, widths: Array) -> tuple[Array, Array]:
+        """At the mode under these priors, each row's variance for each unit of its size, and its leverage."""
+        offsets, covariance = self.mode_under(widths, np.zeros(len(widths)))
+        variances = self.residuals(self.pooled() + self.design @ offsets)[1]
+        return variances / self.sizes, variances * np.vecdot(self.design @ covariance, self.design)
+
+    def with_made_up_data(self, leverages: Array) -> "CountLikelihood":
+        """With half a trial or event for each coefficient, shared out by leverage, after Firth (1993).
+
+        Without them, a label with no event would have a rate as low as its prior allows. The data keep their
+        size, since any that were only added would narrow the intervals.
+        """
+        blend = copy.copy(self)
+        blend.counts = self._blended(_MADE_UP * leverages)
+        blend._totals = blend.counts @ self.design
+        return blend
+
+    @abstractmethod
+    def _blended(self, added: Array) -> Array:
+        """Each row's count, with so much made-up data in it."""
+
     @abstractmethod
     def _rough_predictor(self) -> Array:
         """Each row's predictor as its own count suggests."""
@@ -120,20 +142,9 @@ class CountLikelihood(ABC):
 class LogisticLikelihood(CountLikelihood):
     """Successes ~ Binomial(trials, 1 / (1 + exp(-x b))), as for purchases by price."""
 
-    def with_pseudo_trials(self, widths: Array, allowed: Array) -> "LogisticLikelihood":
-        """With a few trials for each coefficient, shared out by leverage, made over to the pooled rate.
-
-        A logistic fit overstates its effects, the more so with many terms and few rows. This is Firth's
-        (1993) remedy, but towards the pooled rate where his is towards a half, which suits rare outcomes.
-        Only `allowed` rows get any: at an extreme predictor, one made-up failure would pin the slope.
-        Each row keeps its size, since trials that were only added would narrow the intervals.
-        """
-        offsets, covariance = self.mode_under(widths, np.zeros(len(widths)))
-        variances = self.residuals(self.pooled() + self.design @ offsets)[1]
-        trials = _PSEUDO_TRIALS * allowed * variances * np.vecdot(self.design @ covariance, self.design)
-        successes = trials * self.mean(self.pooled())
-        shares = (self.counts + successes) / (self.sizes + trials)
-        return LogisticLikelihood(self.design, shares * self.sizes, self.sizes)
+    def _blended(self, added: Array) -> Array:
+        # At the pooled rate, where Firth's are at a half, which suits rare outcomes.
+        return floats(self.sizes * (self.counts + added * self.mean(self.pooled())) / (self.sizes + added))
 
     @staticmethod
     def mean(predictor: Array) -> Array:
@@ -165,6 +176,10 @@ class LogisticLikelihood(CountLikelihood):
 
 class PoissonLikelihood(CountLikelihood):
     """Events ~ Poisson(exposure * exp(x b)), as for claims by age."""
+
+    def _blended(self, added: Array) -> Array:
+        total = self.counts.sum()  # which gains only the half event of Jeffreys's prior
+        return floats((self.counts + added) * min(1, (total + _MADE_UP) / (total + added.sum() or 1)))
 
     @staticmethod
     def mean(predictor: Array) -> Array:

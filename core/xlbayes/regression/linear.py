@@ -184,6 +184,7 @@ def fit_regression(model: Regression, method: Method = "mcmc", seed: int = 1, dr
             return FlatLinear(model, seed)
         if not residual_sd.stated and all(isinstance(p.prior, Normal | None) for p in coefficients):
             return NormalLinear(model, seed)
+    # A default logistic fit is not quite log-concave, but its prior's bend is bounded and makes no funnel.
     normal = all(isinstance(each.prior, Normal | None) for each in model.parameters)
     return fit(
         PosteriorTarget(model, log_concave=normal and isinstance(model, CountRegression)), method, seed, draws

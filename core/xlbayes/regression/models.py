@@ -12,6 +12,7 @@ from xlbayes.families import Exponential, Flat, Normal
 from xlbayes.limits import require_moderate
 from xlbayes.regression.design import INTERCEPT, Design
 from xlbayes.regression.glm import CountLikelihood, LogisticLikelihood
+from xlbayes.regression.joint_prior import JointPrior
 from xlbayes.regression.widths import PRIOR_WIDTH, Bulk, yielding_widths
 from xlbayes.sampling.priors import Parameter, Priors, assign
 from xlbayes.sampling.target import Gaussian, triangular_factor
@@ -187,8 +188,13 @@ class CountRegression(Regression):
         bulk = Bulk(design)
         widths = bulk.widths if isinstance(priors, Flat) else yielding_widths(likelihood, bulk.widths)
         super().__init__(design, priors, pooled, widths, [])
-        if isinstance(likelihood, LogisticLikelihood) and not any(each.stated for each in self.parameters):
-            self.likelihood = likelihood.with_pseudo_trials(widths, bulk.holds(likelihood.design))
+        self._joint_prior = None
+        if not any(each.stated for each in self.parameters):
+            # At an extreme predictor, one made-up event would pin the slope.
+            usual, (variances, leverages) = bulk.holds(likelihood.design), likelihood.influence(widths)
+            self.likelihood = likelihood.with_made_up_data(usual * leverages)
+            if self.bounded:
+                self._joint_prior = JointPrior(likelihood.design, usual * likelihood.sizes, variances)
         if self.flat.any() and not likelihood.has_maximum(design.span(likelihood.design, self.flat)):
             raise OutOfRange(
                 "x separates the outcomes in y (some rule on x picks out rows where the outcome never "
@@ -205,4 +211,8 @@ class CountRegression(Regression):
         return self.likelihood.simulate(expected, size, random)
 
     def _standard_likelihood(self, coefficients: Array, others: Array) -> tuple[Array, Array]:
-        return self.likelihood.evaluate(coefficients)
+        value, gradient = self.likelihood.evaluate(coefficients)
+        if self._joint_prior is None:
+            return value, gradient
+        log_prior, pull = self._joint_prior.evaluate(coefficients)
+        return value + log_prior, gradient + pull

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
+from xlbayes import parse
 from xlbayes_udfs import (
     BAYES_REGRESSION,
     BAYES_REGRESSION_DRAWS,
@@ -138,15 +139,30 @@ def test_default_priors_yield_to_clear_data(family, x, line, size):
     assert (abs(default[:, 0] - flat[:, 0]) < flat[:, 1]).all()
 
 
-def test_made_up_trials_do_not_narrow_a_logistic_fit():
-    table = BAYES_REGRESSION([4.0, 6], ["a", "b"], "logistic", None, 10.0, "laplace")
-    # Each label's log odds has the variance 1 / (10 p (1 - p)) at p = 5 / 12, and the prior an SD of 5.
-    assert table[2][2] == pytest.approx((10 * 35 / 144 / 2 + 1 / 25) ** -0.5, rel=0.01)
+def test_a_default_logistic_fit_matches_a_grid():
+    table = BAYES_REGRESSION([2.0, 8], ["a", "b"], "logistic", None, 10.0)
+    priors = BAYES_REGRESSION_PRIORS([2.0, 8], ["a", "b"], "logistic", None, 10.0)
+    middle, effect = np.meshgrid(np.linspace(-4, 4, 201), np.linspace(-5, 11, 401))
+    weight = parse(priors[1][1]).pdf(middle) * parse(priors[2][1]).pdf(effect)
+    weight *= (1 + (effect / 2 / 1.4) ** 2) ** -0.75
+    # Each label gets half a trial at the pooled rate of a half, and keeps its size.
+    for successes, sign in ((2.25 / 1.05, -1), (8.25 / 1.05, 1)):
+        chance = special.expit(middle + sign * effect / 2)
+        weight *= chance**successes * (1 - chance) ** (10 - successes)
+    mean = np.average(effect, weights=weight)
+    sd = np.average((effect - mean) ** 2, weights=weight) ** 0.5
+    assert table[2][1:3] == pytest.approx([mean, sd], abs=0.06 * sd)
+
+
+def test_a_label_with_no_event_gets_the_rate_of_jeffreys_prior():
+    table = BAYES_REGRESSION([4000.0, 0], ["a", "b"], "poisson", None, [4000.0, 100])
+    assert table[2][4] == pytest.approx(np.log(stats.gamma.ppf(0.975, 0.5) / 100), abs=0.25)
 
 
 def test_a_default_logistic_fit_blends_in_trials_at_the_pooled_rate_for_each_label():
     table = BAYES_REGRESSION([30.0, 9999], ["a", "b"], "logistic", None, [1e4, 1e4], "laplace")
-    assert table[1][1] + table[2][1] == pytest.approx(special.logit(10_000 / 10_002), abs=0.05)
+    # The joint prior pulls as much as 1.5 / 14.8 of a failure, at an effect of that size.
+    assert table[1][1] + table[2][1] == pytest.approx(np.log(10_000 / (1.25 + 1.5 / 14.8)), abs=0.05)
     # At a half, that trial would make an event likelier under a label that has never had one.
     rare = BAYES_REGRESSION([10.0, 0], ["a", "b"], "logistic", None, [1e4, 30], "laplace")
     assert rare[2][1] < 0

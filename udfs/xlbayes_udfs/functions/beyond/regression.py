@@ -81,7 +81,8 @@ def BAYES_REGRESSION_PRIORS(
 
     The result has a heading row, then each name and its prior. The intercept's default is for its value at
     the mean of x, as its name then says, so do not give that one back as a prior. With no prior stated, a
-    logistic fit also blends in about 2 made-up trials for each coefficient, at the pooled rate.
+    logistic or Poisson fit also blends in half a made-up trial or event for each coefficient, and a logistic
+    one holds back its effects together, so as not to overstate them.
 
     y: a column of outcomes; blanks and a heading are skipped
     x: a column for each predictor, row for row with y; headings name the terms

@@ -16,8 +16,8 @@ METHOD = {
     "Priors": (
         "By default each coefficient has a weak prior, scaled to the spread of the data. It rules out "
         "absurd values and keeps the fit sound when a predictor separates the outcomes perfectly. It "
-        "widens where the data show a larger effect. With no prior of yours, a logistic fit also adds about "
-        "2 made-up trials for each coefficient, at the overall rate, so as not to overstate its effects."
+        "widens where the data show a larger effect. With no prior of yours, a logistic or Poisson fit "
+        "is also held back a little, so that a small sample does not overstate its effects."
     ),
     "When counts spread more": (
         "Counts often vary more than a binomial or a Poisson allows. Where that is clear, the intervals on "
