@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute
 import pyarrow.csv
 
 from benchmarks.harness import Job, Race
@@ -34,6 +35,7 @@ class Task:
     template: str = "ab-test"
     group: str = "version"
     file: str = "export.csv"
+    is_wordy: bool = False  # with users as text in no order, and the time of each row
 
     @property
     def path(self) -> Path:
@@ -52,6 +54,11 @@ class Task:
                 "retained": rng.random(rows) < rng.beta(1, 4, users)[user],
             }
         )
+        if self.is_wordy:
+            digits = pa.array(rng.integers(10**17, 10**18, users)[user]).cast(pa.string())
+            table = table.set_column(0, "userid", pyarrow.compute.utf8_replace_slice(digits, 0, 0, "u-"))
+            seconds = np.sort(rng.integers(0, 28 * 86_400, rows))
+            table = table.append_column("time", pa.array(np.datetime64("2026-03-02", "s") + seconds))
         with pa.output_stream(self.path) as stream:
             pyarrow.csv.write_csv(table, stream, pyarrow.csv.WriteOptions(quoting_style="none"))
 
@@ -84,6 +91,7 @@ TASKS = {
     "yes/no": Task("retained"),
     "yes/no, a million users": Task("retained", 10),
     "yes/no, gzipped": Task("retained", file="export.csv.gz"),
+    "yes/no, text IDs and times": Task("retained", is_wordy=True),
     "revenue": Task("revenue"),
     "revenue, a million users": Task("revenue", 10),
     "ranking 1,000 items": Task("retained", template="ranking", group="level"),

@@ -47,10 +47,11 @@ def hashes(letters: NDArray[np.uint8], ends: NDArray[Any]) -> Hashes:
 
 def mixed(numbers: Hashes) -> Hashes:
     """The last step of SplitMix64, after which every bit depends on all."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        numbers = numbers ^ (numbers >> np.uint64(shift))
+    numbers = numbers ^ (numbers >> np.uint64(30))
+    for factor, shift in ((0xBF58476D1CE4E5B9, 27), (0x94D049BB133111EB, 31)):
         numbers *= np.uint64(factor)
-    return numbers ^ (numbers >> np.uint64(31))
+        numbers ^= numbers >> np.uint64(shift)
+    return numbers
 
 
 def coded(cells: Any) -> Any:

@@ -85,7 +85,7 @@ class Labels(Reader):
 
 
 def recoded(codes: Codes, new_codes: Codes) -> Codes:
-    if np.array_equal(new_codes, np.arange(len(new_codes))):
+    if new_codes[-1] == len(new_codes) - 1 and np.array_equal(new_codes, np.arange(len(new_codes))):
         return codes
     found = np.empty(len(codes), new_codes.dtype)
     for part in chunks(len(codes)):

@@ -16,8 +16,8 @@ from xlbayes_reports.fillers.ab_test.repeats import Repeats
 from xlbayes_reports.headings import names_people
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
-from xlbayes_reports.reducing.readers import Labels, is_missing
-from xlbayes_reports.reducing.sums import Codes, Floats, first_of, ratio, sums_by
+from xlbayes_reports.reducing.readers import Labels, is_missing, recoded
+from xlbayes_reports.reducing.sums import Codes, Floats, first_of, narrowest, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
 
 _MOST_IN_TWO_ARMS = 0.01  # of the units, as GrowthBook allows
@@ -143,14 +143,16 @@ class Export(Loaded):
         self.all_units, self.crossed_units = repeats.distinct, int(np.count_nonzero(repeats.is_crossed))
         if not self.crossed_units:
             return
-        self.crossed_rows = int(repeats.rows[repeats.is_crossed].sum())
+        self.crossed_rows = int(np.count_nonzero(is_crossed := repeats.is_crossed[repeats.codes]))
         self.keeps_to_arms = (
             self.crossed_units <= _MOST_IN_TWO_ARMS * repeats.distinct
             and self.crossed_rows <= _MOST_OF_THEIR_ROWS * len(self.frame)
         )
         if self.keeps_to_arms:
-            self.leave_out(is_crossed := repeats.is_crossed[repeats.codes])
-            keys = repeats.codes[~is_crossed]
+            self.leave_out(is_crossed)
+            # With no code unused, the units' totals need not be copied to close the gaps.
+            ranks = np.cumsum((repeats.arm >= 0) & ~repeats.is_crossed, dtype=np.int32)
+            keys = recoded(repeats.codes[~is_crossed], np.subtract(ranks, 1, out=ranks))
         else:
             keys = joined(repeats.codes, self.arms)  # its rows in each arm count as a unit
         self.unit = units.Found(unit.column, Repeats(keys, self.arms))
@@ -190,8 +192,10 @@ class Export(Loaded):
         if outcome.sizes is not None or outcome.others or len(self.frame) <= 2 * days or periods.names_entry:
             return
         is_yes = self.frame[self.measures[0].readers[0]] == 1
-        rows = sums_by(periods.codes.astype(np.int32) * count + self.arms, days * count).reshape(days, count)
-        yeses, sizes = sums_by(periods.codes[is_yes], days), rows.sum(axis=1)
+        rows = sums_by(
+            periods.codes.astype(narrowest(days * count)) * count + self.arms, days * count
+        ).reshape(days, count)
+        yeses, sizes = sums_by(periods.codes, days, is_yes), rows.sum(axis=1)
         within = (yeses * (1 - ratio(yeses, sizes))).sum() / (len(is_yes) - days)
         if within >= (1 - _MOST_DUE_TO_DATES) * is_yes.mean() * (1 - is_yes.mean()):
             return
