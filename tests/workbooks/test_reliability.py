@@ -258,3 +258,11 @@ def test_the_template_takes_failures_found_at_inspections(monkeypatch):
     named = run(lifetimes.build(), **cells)
     assert named["b10_life"] == pytest.approx(life.ppf(0.1), rel=0.01)
     assert named["exposure"] == pytest.approx(3000 * life.expect(lambda age: min(age, 1400)), rel=0.002)
+
+
+def test_a_group_that_no_weibull_fits_is_read_off_its_data():
+    named = run(reliability.build(groups(evenly(3), WEAK_BATCH)))
+    tenth = sorted(WEAK_BATCH)[-(-len(WEAK_BATCH) // 10) - 1]
+    assert column(named["group_b10_lives"]) == pytest.approx(
+        [1000 * (-np.log(0.9)) ** (1 / 3), tenth], rel=0.05
+    )

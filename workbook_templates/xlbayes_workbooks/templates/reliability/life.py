@@ -135,14 +135,19 @@ def _named(model: str) -> str:
 
 
 def groups(sheet: Sheet, fleet: Fleet) -> None:
-    """Each group's own Weibull, a row for each row of Units."""
+    """Each group's own curve, a row for each row of Units."""
     low, high = INTERVAL_HEADINGS
     tables = [f"group_fit_{at}" for at in range(1, len(fleet.units) + 1)]
 
     def column(name: str, heading: str, row: str, part: int = 0) -> Column:
-        return Column(name, heading, [Formula(figures(table, row)[part]) for table in tables])
+        cells = [figures(table, row)[part] for table in tables]
+        if row == "mtbf":  # the data alone give it only up to the oldest age
+            cells = [
+                f'IF({table}_curve="observed","",{cell})' for table, cell in zip(tables, cells, strict=True)
+            ]
+        return Column(name, heading, list(map(Formula, cells)))
 
-    sheet.heading(words.sentence("A Weibull fit for each {unit_is}"), 10)
+    sheet.heading(words.sentence("A curve for each {unit_is}; with no shape, from the data alone"), 10)
     chances = [Formula(f"INDEX({table}_mission,1,1)") for table in tables]
     sheet.table(
         len(tables),
@@ -216,7 +221,8 @@ def model(book: Book, fleet: Fleet) -> None:
         ("A mission, by the Weibull fit", "weibull_survival", "INDEX(weibull_fit_mission,1,1)", style.CHANCE),
     ):
         sheet.output(name, label, formula, shown)
-    _fit(sheet, "weibull_fit", "The Weibull fit", "lives", "can_fit", repaired)
+    sheet.heading("The Weibull fit")
+    _fit(sheet, "weibull_fit", "lives", "can_fit", repaired, '"weibull"')
     if fleet.may_be_inspected:
         sheet.heading("Allowing for failures found at inspections")
         columns = [Column("time_in_service", "Time in service"), Column("information", "Information left")]
@@ -226,7 +232,14 @@ def model(book: Book, fleet: Fleet) -> None:
     for at, unit in enumerate(fleet.units if fleet.compares_lives else (), 1):
         own = f"(life_groups={at})"
         rows = f'IF({own}*(lives<>""),lives,"")'  # IF would make a blank into 0
-        _fit(sheet, f"group_fit_{at}", unit.name, rows, _can_fit(fleet, own), repaired)
+        name, can_fit = f"group_fit_{at}", _can_fit(fleet, own)
+        sheet.heading(unit.name)
+        place = sheet.place(sheet.row, 2, 1, 1)
+        sheet.fields("Its curve")
+        book.name(f"{name}_curve", place)
+        p_value = f'INDEX(LIFE_SUMMARY({rows},"weibull"),7,2)'
+        sheet.array(place, f'IF({can_fit},IF({p_value}<{MISFIT},"observed","weibull"),"")')
+        _fit(sheet, name, rows, can_fit, repaired, f"{name}_curve")
 
 
 def _can_fit(fleet: Fleet, rows: str) -> str:
@@ -241,14 +254,13 @@ def _can_fit(fleet: Fleet, rows: str) -> str:
     return f"AND(SUMPRODUCT({rows}*life_failed)>={FEWEST_FAILURES},{some})"
 
 
-def _fit(sheet: Sheet, name: str, heading: str, lives: str, can_fit: str, repaired: str) -> None:
-    sheet.heading(heading)
-    _summary(sheet, name, f'IF({can_fit},LIFE_SUMMARY({lives},"weibull",{repaired},level),"")')
+def _fit(sheet: Sheet, name: str, lives: str, can_fit: str, repaired: str, curve: str) -> None:
+    _summary(sheet, name, f'IF({can_fit},LIFE_SUMMARY({lives},{curve},{repaired},level),"")')
     place = sheet.place(sheet.row, 2, 1, 3)
     sheet.fields("Survives a mission")
     sheet.book.name(f"{name}_mission", place)
     sheet.array(
-        place, f'IF({can_fit},LIFE_SURVIVAL({lives},mission,"weibull",{repaired},level,mission_start),"")'
+        place, f'IF({can_fit},LIFE_SURVIVAL({lives},mission,{curve},{repaired},level,mission_start),"")'
     )
 
 

@@ -92,9 +92,12 @@ def _estimates(sheet: Sheet, fleet: Fleet) -> None:
             "b10_life",
             [f"IF(doubts_constant,{fit},{own})" for fit, own in pairs],
         )
-    mean = "Mean life (MTBF)" if fleet.lives and not fleet.repaired else "Mean time between failures (MTBF)"
-    if fleet.lives and not fleet.repaired:
-        mean = Formula(f'IF(life_in_use="observed","Mean life, up to the oldest age",{words.quoted(mean)})')
+    mean = "Mean time between failures (MTBF)"
+    if (
+        fleet.lives and not fleet.repaired
+    ):  # a constant rate so far says little of how long the rest will last
+        by_curve = 'IF(life_in_use="observed","Mean life, up to the oldest age","Mean life (MTBF)")'
+        mean = Formula(life.either(fleet, by_curve, words.quoted(mean)))
     row(mean, "mtbf", lives("mtbf", "1"))
     rate = ("POSTERIOR_MEAN(fleet)", *interval("fleet"), "POSTERIOR_QUANTILE(fleet,level)")
     row(words.sentence("Failures per {exposure_unit}" + ", so far" * bool(fleet.lives)), "rate", rate)

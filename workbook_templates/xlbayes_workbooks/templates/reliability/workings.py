@@ -164,8 +164,8 @@ def model(book: Book, fleet: Fleet, rows: int) -> None:
     sheet.table(rows, Array(f"BAYES_RANK({columns},3)", ranked), column=11)
     if fleet.compares_lives:
         sheet.row = top
-        changes = "(group_shape_lows>1)+(group_shape_highs<1)+is_ageing>0"
-        has_own = f'ISNUMBER(group_shapes)*({changes})*(life_model<>"constant rate")>0'
+        changes = "(group_shape_lows>1)+(group_shape_highs<1)+ISTEXT(group_shapes)+is_ageing>0"
+        has_own = f'ISNUMBER(group_b10_lives)*({changes})*(life_model<>"constant rate")>0'
         sheet.table(rows, Array.of("has_own_curve", "Own curve", has_own, style.YES_OR_NO), column=18)
 
 
