@@ -50,6 +50,33 @@ def test_two_arms_give_the_effects_that_metafor_does(studies, measure, effects, 
     assert column(named["effect_errors"]) == pytest.approx(errors, rel=2e-5)
 
 
+def test_counts_are_weighted_by_the_table_to_expect_at_the_common_odds_ratio():
+    a, n1, c, n2 = np.transpose(COUNTS)
+    ratio = ((a * (n2 - c) / (n1 + n2)).sum() + 0.25) / ((c * (n1 - a) / (n1 + n2)).sum() + 0.25)
+    errors = []
+    for events, first, second in zip((a + c + 0.5) * (n1 + n2) / (n1 + n2 + 1), n1, n2, strict=True):
+        treated = np.linspace(0, events, 200_001)[1:-1]
+        cells = np.array([treated, first - treated, events - treated, second - events + treated])
+        errors.append(
+            (1 / cells[:, abs([1, -1, -1, 1] @ np.log(cells) - np.log(ratio)).argmin()]).sum() ** 0.5
+        )
+    named = review(TRIALS, "odds ratio", spread_prior=0)
+    pooled = np.average(
+        [1, -1, -1, 1] @ np.log(np.array([a, n1 - a, c, n2 - c]) + 0.5), weights=np.power(errors, -2)
+    )
+    assert np.log(named["average_median"]) == pytest.approx(pooled, rel=1e-4)
+
+
+def test_small_trials_do_not_draw_a_strong_effect_towards_none():
+    # Evenly spaced luck around a risk ratio of 0.4.
+    luck = (np.arange(30) + 0.5) / 30
+    pairs = zip(
+        stats.binom.ppf(luck, 60, 0.08), stats.binom.ppf(luck[np.arange(30) * 7 % 30], 60, 0.2), strict=True
+    )
+    trials = [Study(f"S{at}", treated=Arm(a, 60), control=Arm(c, 60)) for at, (a, c) in enumerate(pairs)]
+    assert review(trials, "risk ratio")["average_median"] == pytest.approx(0.4, abs=0.012)
+
+
 def test_the_example_matches_an_integral_over_the_spread():
     named = example("meta-analysis")[2].named
     y, se = (np.array(column(named[name])[:11]) for name in ("effects", "effect_errors"))

@@ -54,7 +54,9 @@ PLAIN = ("Study,Treated events,Treated total,Control events,Control total", "{na
     ],
 )
 def test_each_shape_of_one_review_gives_one_answer(report, table, options):
-    plain, other = report(*PLAIN), report(*table, **options)
+    has_counts = "{a}" in table[1]  # which alone can be weighted by the counts to expect
+    plain = report(*PLAIN) if has_counts else report("Study,logRR,SE", "{name},{log},{se}")
+    other = report(*table, **options)
     expected, named = plain.compute().named, other.compute().named
     assert named["measure"] == "risk ratio"
     assert named["average_low"] == pytest.approx(expected["average_low"], rel=1e-7)  # pooled to nine digits

@@ -41,14 +41,14 @@ def write(book: Book, rows: int) -> None:
 
 
 def _funnel(charts: ChartData, rows: int) -> Chart:
-    points = (("funnel_x", "Effect", "effects"), ("funnel_y", "Studies", "-effect_errors"))
+    points = (("funnel_x", "Effect", "pooled_effects"), ("funnel_y", "Studies", "-pooled_errors"))
     charts.table(
         rows, *(Array.of(name, label, f"IF(ISNUMBER(effects),{each},NA())") for name, label, each in points)
     )
     reach = "NORMSINV((1+level)/2)*SQRT([@bound_y]^2+spread_median^2)"
     charts.table(
         11,
-        Column("bound_y", "Expected range", Formula("-1.1*MAX(effect_errors)*([#]-1)/10")),
+        Column("bound_y", "Expected range", Formula("-1.1*MAX(pooled_errors)*([#]-1)/10")),
         Column("bound_low", "Low", Formula(f"average_median_effect-{reach}")),
         Column("bound_middle", "Middle", Formula("average_median_effect")),
         Column("bound_high", "High", Formula(f"average_median_effect+{reach}")),
@@ -67,19 +67,19 @@ def _small_studies(sheet: Sheet, rows: int, too_few: str) -> None:
     """Egger's regression of the effects on their errors, with the weights of Thompson and Sharp (1999)."""
     sheet.book.charts.table(
         1,
-        Column("mean_error", "Weighted mean error", Formula("SUMPRODUCT(weights,effect_errors)")),
-        Column("mean_effect", "Weighted mean effect", Formula("SUMPRODUCT(weights,effects)")),
+        Column("mean_error", "Weighted mean error", Formula("SUMPRODUCT(weights,pooled_errors)")),
+        Column("mean_effect", "Weighted mean effect", Formula("SUMPRODUCT(weights,pooled_effects)")),
         Column(
             "total_squares", "Sum of squares", Formula("SUMPRODUCT(study_weights,effect_gaps,effect_gaps)")
         ),
     )
     sheet.book.charts.table(
         rows,
-        per_study("error_gaps", "Error less its mean", "effect_errors-mean_error"),
-        per_study("effect_gaps", "Effect less its mean", "effects-mean_effect"),
+        per_study("error_gaps", "Error less its mean", "pooled_errors-mean_error"),
+        per_study("effect_gaps", "Effect less its mean", "pooled_effects-mean_effect"),
     )
     sheet.heading("Effects against their standard errors", 2)
-    varied = "MAX(effect_errors)>1.01*MIN(effect_errors)"
+    varied = "MAX(pooled_errors)>1.01*MIN(pooled_errors)"
     sheet.output(
         "can_test_funnel",
         "There are enough studies",
@@ -112,7 +112,7 @@ def _outliers(sheet: Sheet, rows: int) -> None:
     sheet.book.charts.table(
         rows,
         per_study("by_scatter", "In the others' SDs", f"SQRT({square}/({others}))"),
-        per_study("by_error", "In its own errors", "ABS(effect_gaps)/effect_errors"),
+        per_study("by_error", "In its own errors", "ABS(effect_gaps)/pooled_errors"),
         per_study("distances", "The lesser", "IF(by_scatter<by_error,by_scatter,by_error)"),
     )
     sheet.heading("The study furthest from the others", 2)

@@ -93,7 +93,7 @@ def _by_reading(**formulas: str) -> Formula:
     return Formula(result)
 
 
-def _by_measure(odds_ratio: str, risk_ratio: str, risk_difference: str) -> str:
+def by_measure(odds_ratio: str, risk_ratio: str, risk_difference: str) -> str:
     return f'IF(measure="odds ratio",{odds_ratio},IF(measure="risk ratio",{risk_ratio},{risk_difference}))'
 
 
@@ -112,22 +112,27 @@ def _effect() -> Formula:
         estimate=scaled(ESTIMATE),
         interval=scaled(ESTIMATE),
         means=f'IF(measure="difference",{X1}-{X2},{hedges_g})',
-        counts=_by_measure(
+        counts=by_measure(
             f"LN({_A}*{_D}/{_B}/{_C})", f"LN({_A}/({_A}+{_B})/{_C}*({_C}+{_D}))", f"{X1}/{N1}-{X2}/{N2}"
         ),
     )
 
 
-def _error() -> Formula:
-    of_counts = _by_measure(
-        f"1/{_A}+1/{_B}+1/{_C}+1/{_D}",
-        f"1/{_A}-1/({_A}+{_B})+1/{_C}-1/({_C}+{_D})",
-        f"{_A}*{_B}/({_A}+{_B})^3+{_C}*{_D}/({_C}+{_D})^3",
+def error_of_counts(a: str, b: str, c: str, d: str) -> str:
+    """From the events and non-events of the treated, and then of the controls."""
+    variance = by_measure(
+        f"1/{a}+1/{b}+1/{c}+1/{d}",
+        f"1/{a}-1/({a}+{b})+1/{c}-1/({c}+{d})",
+        f"{a}*{b}/({a}+{b})^3+{c}*{d}/({c}+{d})^3",
     )
+    return f"SQRT({variance})"
+
+
+def _error() -> Formula:
     standardised = f"1/{N1}+1/{N2}+[@effects]^2/2/({N1}+{N2})"
     return _by_reading(
         estimate=ERROR,
         interval=f"({scaled(HIGH)}-{scaled(LOW)})/2/NORMSINV((1+study_level)/2)",
         means=f'SQRT(IF(measure="difference",{SD1}^2/{N1}+{SD2}^2/{N2},{standardised}))',
-        counts=f"SQRT({of_counts})",
+        counts=error_of_counts(_A, _B, _C, _D),
     )

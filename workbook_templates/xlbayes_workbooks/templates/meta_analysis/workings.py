@@ -2,7 +2,7 @@
 
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style
 from xlbayes_workbooks.templates._shared import check_computed, model_sheet, quantiles
-from xlbayes_workbooks.templates.meta_analysis.studies import scaled
+from xlbayes_workbooks.templates.meta_analysis.studies import by_measure, error_of_counts, scaled
 
 # For log ratios and standardised differences (Friede, Röver, Wandel and Neuenschwander, 2017).
 _USUAL_SPREAD = 0.5
@@ -27,6 +27,12 @@ METHOD = {
         "count is 0, a half is added to each of that study's four counts; a study with no events in either "
         "arm says nothing about a ratio, and is left out. The standardised difference is Hedges' g."
     ),
+    "Weights from counts": (
+        "A study whose counts happen to show a strong effect also gets a large standard error from them, "
+        "and would count for too little. So each is weighted by the error of the counts that it would have "
+        "had, with its total of events, at the odds ratio of all the studies. A ratio is pooled with a half "
+        "added to each count. Its own estimate and interval are the usual ones."
+    ),
     "The average and a new study": (
         "More studies narrow the interval of the average. They do not narrow that of a new study below the "
         "spread, so it is the one to use for what will happen in your own setting. Its distribution, on the "
@@ -41,7 +47,7 @@ def per_study(name: str | None, heading: str, formula: str, shown: str = style.N
 
 
 def model(book: Book, rows: int) -> None:
-    sheet = model_sheet(book, (44, 24, *[14] * 15))
+    sheet = model_sheet(book, (44, 24, *[14] * 16))
     _settings(sheet)
     sheet.heading("Posteriors, of logs where the measure is a ratio")
     sheet.headings("", "Median", "Low", "High", "Distribution", left=(0, 4))
@@ -54,6 +60,7 @@ def model(book: Book, rows: int) -> None:
     _posterior(sheet, "spread", "SD between studies", spread)
     book.join("effect_posteriors", "average_posterior", "new_posterior")
     _studies(sheet, rows)
+    _as_pooled(book, rows)
     why = 'BAYES_WHY_ERROR("HIERARCHICAL_POSTERIOR",data,"mean",prior_used)'
     book.check("The studies can be pooled under this prior", "ISTEXT(average_posterior)", Formula(why))
     check_computed(book, "average_above,new_above,spread_high,least_chance")
@@ -95,7 +102,7 @@ def _studies(sheet: Sheet, rows: int) -> None:
     margin = "NORMSINV((1+level)/2)*effect_errors"
     name = f'IF(LEN(names)=0,"Study "&{POSITION},LEFT(names,255))'  # all that an array's cell holds
     # Nine digits of the error keep the distributions' text short, and the same in every spreadsheet.
-    digits = "8-INT(LOG10(effect_errors))"
+    digits = "8-INT(LOG10(pooled_errors))"
     # The end of a long name is often what tells it from another.
     short = 'IF(LEN(study_names)>30,LEFT(study_names,19)&"…"&RIGHT(study_names,10),study_names)'
     sheet.heading("Each study")
@@ -104,13 +111,14 @@ def _studies(sheet: Sheet, rows: int) -> None:
         rows,
         Array.of("study_names", "Study", f'IF(readings="","",{name})', None),
         Array.of("short_names", "In a chart", short, None),
-        Array.of("data", "Data", "ESTIMATE_DATA(own_median_effect,rounded_errors)", style.UNSEEN),
-        per_study("own_median_effect", "Effect", f"ROUND(effects,{digits})"),
-        per_study("rounded_errors", "Its error", f"ROUND(effect_errors,{digits})"),
+        Array.of("data", "Data", "ESTIMATE_DATA(rounded_effects,rounded_errors)", style.UNSEEN),
+        per_study("own_median_effect", "Effect", "effects"),
         per_study("own_low_effect", "Low", f"effects-{margin}"),
         per_study("own_high_effect", "High", f"effects+{margin}"),
-        per_study("precisions", "1 / variance", "1/effect_errors^2"),
-        per_study("study_weights", "With the spread", "1/(effect_errors^2+spread_median^2)"),
+        per_study("precisions", "1 / variance", "1/pooled_errors^2"),
+        per_study("study_weights", "With the spread", "1/(pooled_errors^2+spread_median^2)"),
+        per_study("rounded_effects", "As pooled", f"ROUND(pooled_effects,{digits})"),
+        per_study("rounded_errors", "Its error", f"ROUND(pooled_errors,{digits})"),
     )
     # The table brings its own headings, and a last row for a new group.
     parts = ("name", "mean", "sd", "low", "high", "median")
@@ -118,6 +126,39 @@ def _studies(sheet: Sheet, rows: int) -> None:
         "HIERARCHICAL_SUMMARY(data,,level,prior_used)", [Column(None, "") for _ in parts], headed=True
     )
     sheet.row = top
-    sheet.table(rows + 1, pooled, column=11)
-    for at, part in enumerate(parts[3:], 14):
+    sheet.table(rows + 1, pooled, column=12)
+    for at, part in enumerate(parts[3:], 15):
         sheet.book.name(f"shrunk_{part}_effect", sheet.place(top + 1, at, rows))
+
+
+def _as_pooled(book: Book, rows: int) -> None:
+    """Errors that do not move with each study's own luck, at the odds ratio of Mantel and Haenszel."""
+    sheet = book.workings("Weights", "each study's effect and standard error, as they are pooled.", [16] * 7)
+    a, n1, c, n2 = "treated_values", "treated_sizes", "control_values", "control_sizes"
+    events, odds, both = "steadied_events", "common_odds_ratio", f"({n1}+{n2})"
+    # The quarters keep it finite where one arm has no event in any study.
+    sheet.output(odds, "Odds ratio", "(SUM(odds_for)+0.25)/(SUM(odds_against)+0.25)")
+    root = f"SQRT(linear_term^2+4*(1-{odds})*{odds}*{n1}*{events})"
+    others = f"({events}-expected_events)"
+    error = error_of_counts("expected_events", f"({n1}-expected_events)", others, f"({n2}-{others})")
+    # A half takes the bias off the log of a count.
+    effect = by_measure(
+        f"LN(({a}+0.5)/({n1}-{a}+0.5)/({c}+0.5)*({n2}-{c}+0.5))",
+        f"LN(({a}+0.5)/({n1}+0.5)/({c}+0.5)*({n2}+0.5))",
+        "effects",
+    )
+
+    def of_counts(name: str, heading: str, formula: str, otherwise: str = '""') -> Array:
+        return per_study(name, heading, f'IF(readings="counts",{formula},{otherwise})')
+
+    sheet.table(
+        rows,
+        of_counts("odds_for", "Its numerator", f"{a}*({n2}-{c})/{both}"),
+        of_counts("odds_against", "Its denominator", f"{c}*({n1}-{a})/{both}"),
+        of_counts(events, "Events, with a half", f"({a}+{c}+0.5)*{both}/({both}+1)"),
+        of_counts("linear_term", "A quadratic's term", f"{n2}-{events}+{odds}*({n1}+{events})"),
+        of_counts("expected_events", "Expected if treated", f"2*{odds}*{n1}*{events}/(linear_term+{root})"),
+        of_counts("pooled_errors", "Error, as pooled", error, "effect_errors"),
+        of_counts("pooled_effects", "Effect, as pooled", effect, "effects"),
+        heading_lines=2,
+    )
