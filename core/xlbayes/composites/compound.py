@@ -24,7 +24,7 @@ from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.likelihood import nuisance_data
 from xlbayes.model import model_named
 from xlbayes.numerics.interpolation import Interpolant
-from xlbayes.numerics.memo import CountMemo
+from xlbayes.numerics.memo import CountMemo, PlaceMemo
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.quadrature import log_floored, unfloored
 
@@ -56,7 +56,7 @@ class Compound(Numbered, abstract=True):
             raise OutOfRange(f"Predictives may be nested at most {MOST_NESTING} deep; use a simpler prior.")
         self._interpolants: dict[str, Interpolant] = {}
         self._number_rows()
-        self._memo = CountMemo(self._row.size)
+        self._memo, self._places = CountMemo(self._row.size), PlaceMemo()
         example = self._given(Point(floats(0.5)))
         self.counts = example.counts
         self.axis = Axis.LINEAR if self.counts else example.axis
@@ -67,18 +67,24 @@ class Compound(Numbered, abstract=True):
 
     def _log_average_at(self, what: str, log_term: Callable[..., Array], point: Point) -> Array:
         """An outer sum asks for the same few counts many times over, and an outer integral for close ones."""
+        # One row that was picked from many still shares what they keep.
+        has_rows = self._memo.rows > 1 or self.shape
+
+        def directly(rows: Compound, at: Point) -> Array:
+            if has_rows:
+                return rows._log_average(log_term, at)
+            return self._places.read(what, self.axis.position(at), partial(self._log_average, log_term), at)
+
         if self.counts:
-            return self._memo.read(
-                what, self._row, point.x, lambda rows, k: rows._log_average(log_term, Point(k)), self
-            )
-        if self.shape or np.size(point.x) < _MANY_PLACES:
-            return self._log_average(log_term, point)
+            return self._memo.read(what, self._row, point.x, lambda rows, k: directly(rows, Point(k)), self)
+        if has_rows or (what not in self._interpolants and np.size(point.x) < _MANY_PLACES):
+            return directly(self, point)
         if what not in self._interpolants:
             self._interpolants[what] = Interpolant(
                 lambda at: self._log_average(log_term, self.axis.point(at)), *self.spread()
             )
         logs = self._interpolants[what](self.axis.position(point))
-        return patch(logs, np.isnan(logs), partial(self._log_average, log_term), point)
+        return patch(logs, np.isnan(logs), directly, self, point)
 
     def _log_average(self, log_term: Callable[..., Array], *context: Point) -> Array:
         return self.parameter.log_expectation(

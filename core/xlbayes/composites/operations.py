@@ -116,8 +116,11 @@ class Operation(Numbered, abstract=True):
 
     def _integrated_density(self, point: Point) -> Array:
         # A pole is resolved only on its own operand's axis, so each side takes the share nearer its ends.
-        shared = any(some(np.isfinite(pole)) for part in (self.a, self.b) for pole in part.poles())
-        return self._log_convolution(point, shared and max(map(_awkwardness, (self.a, self.b))) < _COUNTS)
+        if any(some(np.isfinite(pole)) for part in (self.a, self.b) for pole in part.poles()):
+            return self._log_convolution(point, max(map(_awkwardness, (self.a, self.b))) < _COUNTS)
+        # At an end of its range two bounded densities overlap in one point, which no rule can resolve.
+        at_an_end = np.logical_or(*map(point.rounds_to, self.support())) & self._is_continuous()
+        return patch(-np.inf, ~at_an_end, type(self)._log_convolution, self, point, False)
 
     def _log_convolution(self, point: Point, shared: bool) -> Array:
         def side(over_a: bool) -> Array:

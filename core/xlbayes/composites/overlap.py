@@ -65,8 +65,11 @@ class Overlap:
         self.stop = np.maximum(np.minimum(self.own[1], self.other[1]), self.start)
         self.edges = self.start[:, None] + (self.stop - self.start)[:, None] * _THIRDS
         self.bells = every(a.bell_shaped() & b.bell_shaped())
+        self.steps = None
         if not self.bells:
             rows, at = take((operation, z), _COLUMN)
+            if ends := [*_inner_ends(rows.b), *(rows._b_for(at, end) for end in _inner_ends(rows.a))]:
+                self.steps = positions_of(ends, b.axis, size)
             marks = positions_of([*rows.b.landmarks(), *rows._landmarks_of_a(at)], b.axis, size)
             marks = np.hstack([marks, self.edges])
             self.edges = distinct(sorted_edges(marks, self.start[:, None], self.stop[:, None]))
@@ -107,7 +110,8 @@ class Overlap:
             found = mesh.integral(of_b.heights * _each_way(backward[rows, None], of_a.tail))
             found += before[rows] * of_b.total + after[rows] * (before[rows] + of_a.total)
             least = np.maximum(found, _LEAST)[:, None]
-            return found, of_a.rough(least) | of_b.rough(least)
+            is_step = self._is_step(mesh, rows)
+            return found, of_a.rough(least, is_step) | of_b.rough(least, is_step)
 
         found = integrate(np.full(self.size, np.nan), self.edges, attempt).reshape(self.shape)
         return floats(np.where(np.maximum(found, floor) >= _LEAST, np.minimum(found, 1), np.nan))
@@ -124,7 +128,9 @@ class Overlap:
 
         def attempt(mesh: Mesh, rows: Array) -> tuple[Array, Array]:
             curve = Curve(mesh, product(mesh.places, rows))
-            return curve.total, curve.rough(np.maximum(curve.total, least[rows])[:, None])
+            return curve.total, curve.rough(
+                np.maximum(curve.total, least[rows])[:, None], self._is_step(mesh, rows)
+            )
 
         found = integrate(np.full(self.size, np.nan), self.edges, attempt)
         if not self.bells:
@@ -134,12 +140,26 @@ class Overlap:
             least = np.maximum(least, (outside * length).max(axis=1) * 1e9)
         return floats(np.log(np.where(found >= least, found, np.nan)).reshape(self.shape))
 
+    def _is_step(self, mesh: Mesh, rows: Array) -> Array:
+        """Which inner edges are where a part of a pool ends."""
+        if self.steps is None:
+            return False
+        edges = mesh.edges[:, 1:-1, None]
+        return (abs(edges - self.steps[rows, None]) <= 1e-14 * abs(edges)).any(axis=2)
+
     def _at(self, places: Array, rows: Array) -> tuple[Array, Array, Array, tuple[Array, Array]]:
         operation, z = take((self.operation, self.z), rows[:, None])
         b = operation.b.axis.point(places)
         a = operation._a_for(z, b)
         logs = operation.a.log_density(a), operation.b.log_density(b)
         return *logs, operation.b.axis.log_stretch(b), operation._log_slopes(a, b, z)
+
+
+def _inner_ends(operand: Distribution) -> list[Point]:
+    if len(parts := operand.parts()) == 1:
+        return []
+    positions = (operand.axis.position(Point(end)) for _, part in parts for end in part.support())
+    return [operand.axis.point(position) for position in positions if some(np.isfinite(position))]
 
 
 def _each_way(upper: Array, tail: Callable[[bool], Array]) -> Array:

@@ -10,6 +10,7 @@ from xlbayes.arrays import Array, Numbers, choose, every, floats, patch, quiet, 
 from xlbayes.composites.difference import subtraction
 from xlbayes.composites.operations import require_operands
 from xlbayes.composites.points import Points
+from xlbayes.composites.pool import pooled
 from xlbayes.decisions.pairs import compare_pair
 from xlbayes.distribution import Distribution
 from xlbayes.families import PointMass
@@ -30,9 +31,11 @@ def prob_greater(a: Distribution, b: Distribution, margin: Numbers = 0) -> Array
         b.require_proper()
         return b.vouched(b.tail(Point(a.value - gap.x), upper=False, tie_up=True), "probability")
     require_operands(a, b, against_number=True)
+    # With no margin, a pair of parts may have a formula.
+    sides = [side.parts() if every(gap.x == 0) else pooled(side.parts()) for side in (a, b)]
     terms = (
         choose(weight * share > 0, weight * share * _of_parts(first, second, gap), 0.0)
-        for (weight, first), (share, second) in product(a.parts(), b.parts())
+        for (weight, first), (share, second) in product(*sides)
     )
     return a.vouched(floats(np.minimum(sum(terms), 1)), "comparison")
 

@@ -142,8 +142,14 @@ def _whole(distribution: Measure, outside: Array) -> tuple[Array, Array]:
         return left_out <= allowed * (1 + 1e-12)
 
     low, high = distribution.locate(outside / 2, False).x, distribution.locate(outside / 2, True).x
-    middle = (low + high + 1) / 2
-    length = first_whole(enough, high - low + 1, 1, high - low + 1, distribution, middle, outside)
+    longest, least = high - low + 1, distribution.support()[0]
+    first = first_of(longest, distribution, (low + high + 1) / 2)
+    # A run from the least value is known at once, and the searches then only confirm it.
+    middle = choose(first == least, least, first + longest / 2)
+    guess = patch(
+        longest, first == least, lambda d, p: d.locate(p, True).x + 1 - d.support()[0], distribution, outside
+    )
+    length = first_whole(enough, guess, 1, longest, distribution, middle, outside)
     first = first_of(length, distribution, middle)
     return first, first + length - 1
 

@@ -12,6 +12,9 @@ from xlbayes.numerics.landmarks import LADDER
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.quadrature import Integrand
 
+# With more, it pays to pick out those within the support.
+_MANY_POINTS = 100
+
 
 class Hump(NamedTuple):
     """A share of the probability, and its centre and SD as positions on an axis."""
@@ -34,6 +37,8 @@ class Measure(Hooks, abstract=True):
         under, over = self._beyond(point)
         outside = under | over | (point.x != np.floor(point.x)) if self.counts else under | over
         if some(outside):
+            if outside.size > _MANY_POINTS and not self.shape:
+                return patch(-np.inf, ~outside, type(self)._log_density, self, point)
             return choose(outside, -np.inf, self._log_density(self._inner_point().where(outside, point)))
         return self._log_density(point)
 

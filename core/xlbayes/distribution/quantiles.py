@@ -44,7 +44,8 @@ def search(distribution: Measure, p: Array, upper: bool) -> Point:
 def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
     """Normal scores are nearly straight in the position, so a secant search needs few steps.
 
-    Where a tail falls only as a power of x, they are nearly straight in the asinh of the position.
+    Where a tail falls only as a power of x, they are nearly straight in the asinh of the position,
+    and near an end in the log of the distance to it.
     """
     sign = -1 if upper else 1
     centre, width = distribution.spread()
@@ -60,7 +61,16 @@ def _continuous(distribution: Measure, tail: Array, upper: bool) -> Array:
         result: Array = sign * (special.ndtri(np.minimum(found, 1.0)) - score)
         return result
 
-    heavy = np.isinf(high if upper else low) & (distribution.tail_orders()[upper] < _HEAVY)
+    end = high if upper else low
+    if distribution.nesting and every((sign * (start - end) < 3 * width) & (tail < 0.1)):
+        gap = np.maximum(sign * (start - end), width * np.sqrt(tail))
+        found = solve(
+            lambda at, end, *rest: sign * excess(end + sign * np.exp(at), *rest),
+            *(np.log(gap), 1.0, -np.inf, np.log(high - low), end, distribution, score),
+            tolerance=1e-9,
+        )
+        return end + sign * np.exp(found)
+    heavy = np.isinf(end) & (distribution.tail_orders()[upper] < _HEAVY)
     if distribution.axis is not Axis.LINEAR or not every(heavy):
         return solve(excess, start, scale, low, high, distribution, score, tolerance=1e-9)
     found = solve(

@@ -5,44 +5,56 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from xlbayes.arrays import Array
+from xlbayes.arrays import Array, some
 
 _NODES = chebyshev.chebpts1(17)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
-# On the scale asinh((x - centre) / width), which reaches 4 million widths each way.
-_FIRST_EDGES = np.array([-16, -8, -4, -2, -1, 0, 1, 2, 4, 8, 16.0])
-_MOST_HALVINGS = 3
+# On the scale asinh((x - centre) / width), which spans all floats.
+_FIRST_EDGES = np.sort(np.append(0, np.outer([-1, 1], 2.0 ** np.arange(11))))
+_NARROWEST = 2.0**-9
 # The function is a log, so this is a relative error: a hundredth of what integrated results may have.
 _TOLERANCE = 1e-9
+# Computing anything directly costs as much as this many more values do.
+_OVERHEAD = 5
 
 
 class Interpolant:
-    """Pieces are halved until their last coefficients vanish. One that never settles is NaN."""
+    """A piece is fitted once it has been asked for as many values as that takes, and halved if rough."""
 
     def __init__(self, function: Callable[[Array], Array], centre: Array, width: Array) -> None:
-        self.centre, self.width = centre, width
-        middles, halves = (_FIRST_EDGES[:-1] + _FIRST_EDGES[1:]) / 2, np.diff(_FIRST_EDGES) / 2
-        pieces = []
-        for halvings in range(_MOST_HALVINGS + 1):
-            nodes = middles[:, None] + halves[:, None] * _NODES
-            values = function(centre + width * np.sinh(nodes))
-            series = values @ _TO_COEFFICIENTS.T
-            rough = ~(abs(series[:, -3:]).max(axis=1) < _TOLERANCE + 1e-13 * abs(series[:, 0]))
-            series[rough] = np.nan
-            again = rough & np.isfinite(values).any(axis=1) & (halvings < _MOST_HALVINGS)
-            pieces.append(np.column_stack([middles, halves, series])[~again])
-            if not again.any():
-                break
-            halves = halves[again].repeat(2) / 2
-            middles = middles[again].repeat(2) + halves * np.tile([-1, 1], again.sum())
-        table = np.vstack(pieces)
-        table = table[table[:, 0].argsort()].T
-        self.middles, self.halves, self.series = table[0], table[1], table[2:]
+        self.function, self.centre, self.width = function, centre, width
+        self.edges = _FIRST_EDGES
+        self.series = np.full((_NODES.size, _FIRST_EDGES.size - 1), np.nan)
+        # How many values each piece has been asked for; -inf once it is fitted or given up.
+        self.demand = np.zeros(_FIRST_EDGES.size - 1)
 
     def __call__(self, x: Array) -> Array:
         """NaN where the function must be computed directly."""
         place = np.arcsinh((x - self.centre) / self.width)
-        piece = (self.middles + self.halves)[:-1].searchsorted(place)
-        inside = (place - self.middles[piece]) / self.halves[piece]
-        values = chebyshev.chebval(inside, self.series[:, piece], tensor=False)
-        return np.where(abs(place) <= _FIRST_EDGES[-1], values, np.nan)
+        while True:
+            piece = self.edges[1:-1].searchsorted(place)
+            asked = np.bincount(np.extract(np.isfinite(place), piece), minlength=self.demand.size)
+            demand = self.demand + asked + _OVERHEAD * (asked > 0)
+            if not some(due := demand > _NODES.size):
+                break
+            self._fit(np.flatnonzero(due))
+        self.demand, start, stop = demand, self.edges[piece], self.edges[piece + 1]
+        values = chebyshev.chebval(
+            2 * (place - start) / (stop - start) - 1, self.series[:, piece], tensor=False
+        )
+        return np.where(np.isfinite(place), values, np.nan)
+
+    def _fit(self, pieces: Array) -> None:
+        halves = (self.edges[pieces + 1] - self.edges[pieces]) / 2
+        middles = self.edges[pieces] + halves
+        values = self.function(
+            self.centre + self.width * np.sinh(middles[:, None] + halves[:, None] * _NODES)
+        )
+        series = _TO_COEFFICIENTS @ values.T
+        smooth = abs(series[-3:]).max(axis=0) < _TOLERANCE + 1e-13 * abs(series[0])
+        self.series[:, pieces[smooth]] = series[:, smooth]
+        again = ~smooth & np.isfinite(values).any(axis=1) & (halves >= _NARROWEST)
+        self.demand[pieces] = np.where(again, 0, -np.inf)
+        self.edges = np.insert(self.edges, pieces[again] + 1, middles[again])
+        self.series = np.insert(self.series, pieces[again], np.nan, axis=1)
+        self.demand = np.insert(self.demand, pieces[again], 0)

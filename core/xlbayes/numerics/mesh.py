@@ -59,14 +59,17 @@ class Curve:
         partial = self._values @ _running(upper) * self._widths[..., None]
         return np.maximum(whole[..., None] + partial, 0).reshape(self.heights.shape)
 
-    def rough(self, floor: Array) -> Array:
-        """The panels in which it is not accurate beside itself, nor beside a mass of `floor`."""
+    def rough(self, floor: Array, is_step: Array = False) -> Array:
+        """The panels in which it is not accurate beside itself, nor beside a mass of `floor`.
+
+        `is_step` marks the inner edges at which it is known to jump.
+        """
         first, last = self._values[..., 0], self._values[..., -1]
         errors = self._errors.copy()
         # The flank of a spike can hide between an edge and the nearest node; the next panel towers over it.
         gaps = _rules()[0][0] * self._widths
-        errors[..., 1:] += _towering(last[..., :-1], first[..., 1:]) * gaps[..., 1:]
-        errors[..., :-1] += _towering(first[..., 1:], last[..., :-1]) * gaps[..., :-1]
+        errors[..., 1:] += _towering(last[..., :-1], first[..., 1:]) * gaps[..., 1:] * (1 - is_step)
+        errors[..., :-1] += _towering(first[..., 1:], last[..., :-1]) * gaps[..., :-1] * (1 - is_step)
         rough = errors > TOLERANCE * np.maximum(np.minimum(first, last) * self._widths, floor)
         return rough if rough.ndim == 2 else rough.any(axis=1)
 

@@ -125,3 +125,17 @@ def test_two_poles_of_jeffreys_priors_make_an_infinite_density(text):
 def test_two_milder_poles_do_not():
     exact = mp.gamma(0.2) / mp.gamma(0.6) ** 2 / 2**0.2
     assert Difference(Gamma(0.6, 1), Gamma(0.6, 1)).pdf(0) == pytest.approx(float(exact), rel=1e-7)
+
+
+def test_a_density_that_is_level_up_to_an_end_has_an_interval_from_there():
+    """It is 0.0150 from -1 to -0.95, and has fallen to 0.0140 at the 95% point."""
+    prior = "Mixture(0.7*Triangular(0.02, 0.1, 0.2), 0.2*PERT(0.05, 0.08, 0.4), 0.1*Beta(1, 1))"
+    ((low, high),) = sheet.CREDIBLE_INTERVAL(text := f"Uplift({prior}, {prior})", 0.95, "hdi")
+    assert (low, sheet.POSTERIOR_CDF(text, high)) == (-1, pytest.approx(0.95, rel=1e-8))
+
+
+def test_steps_inside_a_pool_and_a_margin():
+    """A difference of two flat densities is a trapezoid, and these two hold 1/4 and 9/16 beyond 0."""
+    steps, flat = "Mixture(0.5*Uniform(0, 1), 0.5*Uniform(1, 1.25))", "Uniform(0, 2)"
+    assert sheet.POSTERIOR_PROB(f"Difference({steps}, {flat})", 0, 9) == pytest.approx(13 / 32, rel=1e-9)
+    assert sheet.PROB_GREATER(steps, flat, -0.5) == pytest.approx(21 / 32, rel=1e-9)

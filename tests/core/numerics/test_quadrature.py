@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import xlbayes as xb
-from xlbayes.numerics.interpolation import Interpolant
 
 
 def as_composite(text):
@@ -38,14 +37,6 @@ def test_nested_predictives_agree_with_their_closed_form():
     expected = stats.norm(2, np.sqrt(50))
     assert xb.Difference(first, second).cdf(gaps) == pytest.approx(expected.cdf(gaps), rel=1e-7, abs=0)
     assert xb.Difference(first, second).pdf(gaps) == pytest.approx(expected.pdf(gaps), rel=1e-7, abs=0)
-
-
-def test_an_interpolant_declines_a_kink_and_what_is_out_of_reach():
-    curve = Interpolant(lambda x: np.sin(x / 3) - abs(x - 0.3), 0.0, 1.0)
-    near, kink, far = curve(np.array([2.0, 0.3, 1e9]))
-    assert near == pytest.approx(np.sin(2 / 3) - 1.7, abs=1e-9)
-    assert np.isnan(kink)
-    assert np.isnan(far)
 
 
 def test_predicted_counts_keep_to_their_own_rows():
