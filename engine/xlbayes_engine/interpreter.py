@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import partial
 from typing import NamedTuple, Self, TypeAlias
 
 from xlbayes_engine import dates, references
@@ -13,6 +14,7 @@ from xlbayes_engine.coercion import finite
 from xlbayes_engine.errors import NAME, NULL, REF, Erred, Uncomputable, erred, passed_on, uncomputable
 from xlbayes_engine.operators import BINARY, UNARY
 from xlbayes_engine.ranges import FEW, Cells, RangeCache
+from xlbayes_engine.recurring import Recurring
 from xlbayes_engine.syntax import Node, function_name, parse
 from xlbayes_engine.values import Chosen, Data, as_grid, check_size, elementwise, first, simplest
 from xlbayes_udfs import FUNCTIONS
@@ -61,6 +63,7 @@ class Session:
     ranges: RangeCache
     is_witnessed: bool = False  # whether the file holds results, and so whether marks matter
     chance: random.Random = field(default_factory=lambda: random.Random(0))
+    recurring: Recurring = field(default_factory=Recurring)
     # Long ranges whose formulas are all computed: whether each holds an error, and a touched cell.
     settled: dict[Area, tuple[bool, bool]] = field(default_factory=dict)
     # What each reference means on each sheet, where that is the same from every cell of it.
@@ -141,7 +144,7 @@ class Frame:
             return self.read(self.intersection(value))
         area = self.with_margin(value)
         check_size(area.height, area.width)
-        return simplest(self.settled(area).grid())
+        return simplest(session.recurring.grid(self.settled(area)))
 
     def with_margin(self, area: Area) -> Area:
         """As much of a whole column or row as takes part in an array operation."""
@@ -161,7 +164,7 @@ class Frame:
             check_size(min(value.height, book.height), min(value.width, book.width))
             return self.session.ranges.of_area(self.settled(value), upwards=upwards)
         if isinstance(value, Chosen):
-            value = [[0.0 if cell is None else cell for cell in row] for row in value]
+            value = self.session.recurring.once(_with_zeros, [value], partial(_with_zeros, value))
         if isinstance(value, list):
             return self.session.ranges.of_grid(value)
         return Cells.typed(first(self.read(unless_several(value))))
@@ -269,7 +272,15 @@ class Frame:
         return type(self)(self.session, self.here, True, self.shift, (self.variables or {}) | variables)
 
     def operate(self, operator: str, left: Data, right: Data) -> Data:
-        return elementwise(BINARY[operator], left, right)
+        return self.elementwise(BINARY[operator], left, right)
+
+    def elementwise(self, function: Callable[..., Cell], *arguments: Data) -> Data:
+        """For a `function` that depends on its arguments alone."""
+        return self.session.recurring.once(function, arguments, lambda: elementwise(function, *arguments))
+
+
+def _with_zeros(grid: Grid) -> Grid:
+    return [[0.0 if cell is None else cell for cell in row] for row in grid]
 
 
 def _literal(_: Frame, node: Node) -> Value:
@@ -287,7 +298,7 @@ def _unary(frame: Frame, node: Node) -> Value:
         return frame.spill(operand)
     if operator == "@":
         return frame.intersection(frame.evaluate(operand))
-    return elementwise(UNARY[operator], frame.data(operand))
+    return frame.elementwise(UNARY[operator], frame.data(operand))
 
 
 def _binary(frame: Frame, node: Node) -> Value:
@@ -315,7 +326,8 @@ def _function(frame: Frame, node: Node) -> Value:
     name, arguments = function_name(node["name"]), node["args"]
     if ours := FUNCTIONS.get(name):
         frame.session.is_touched = True
-        result = ours(*[frame.in_use(frame.evaluate(argument)) for argument in arguments])
+        given = [frame.in_use(frame.evaluate(argument)) for argument in arguments]
+        result = frame.session.recurring.once(name, given, lambda: ours(*given))
         return passed_on(name, result) if isinstance(result, CellError) else result
     if builtin := frame.session.builtins.get(name):
         return builtin(frame, *arguments)

@@ -108,6 +108,21 @@ def test_lookups_and_ranks_are_those_of_a_scan(seed):
     ) == [max(keys[:30]) + (key not in keys[:30]) for key in keys]
 
 
+@pytest.mark.parametrize("room", [10**6, 500])
+def test_array_arithmetic_that_recurs_is_that_of_a_scan(monkeypatch, room):
+    monkeypatch.setattr("xlbayes_engine.recurring._ROOM", room)
+    rows = table(ROWS)
+    groups = [[row[2] for row in rows if row[0].lower() == own[0].lower()] for own in rows]
+    assert results(rows, "SUMPRODUCT((A$1:A${n}=A{r})*C$1:C${n})") == list(map(sum, groups))
+    assert results(rows, "SUMPRODUCT(--(A$1:A${n}=A{r}),--(C$1:C${n}>C{r}))") == [
+        sum(each > own[2] for each in group) for own, group in zip(rows, groups, strict=True)
+    ]
+    formula = "LET(own,A$1:A${n}=A{r},MAX(IF(own,C$1:C${n}))-MIN(FILTER(C$1:C${n},own)))"
+    assert results(rows, formula) == [max(group) - min(group) for group in groups]
+    # To Python, TRUE is 1.
+    assert results(rows, "SUMPRODUCT(--(C$1:C${n}*0+1=IF(ISODD({r}),1,TRUE)))") == [ROWS, 0] * (ROWS // 2)
+
+
 def calls_to_compute(book):
     content = as_bytes(book)
     with cProfile.Profile() as profile:
@@ -122,6 +137,8 @@ def calls_to_compute(book):
         "XLOOKUP(C{r}+0.5,C:C,A:A,,-1)&VLOOKUP(C{r},C:D,2,0)",
         "COUNTIF(C{r}:C${n},C{r})+SUMIF(A{r}:A${n},A{r},D{r}:D${n})",
         'SUMIFS(D:D,A:A,A{r},C:C,"<="&C{r})+COUNTIF(C:C,"<>"&C{r})',
+        "SUMPRODUCT((A$1:A${n}=A{r})*C$1:C${n})+SUMPRODUCT(--ISNUMBER(B$1:B${n}),C$1:C${n})",
+        "SUM(FILTER(C$1:C${n},A$1:A${n}=A{r}))+INDEX(SORT(C$1:C${n}),{r})/SUMPRODUCT(C$1:C${n},D$1:D${n})",
     ],
 )
 def test_ten_times_the_rows_take_no_more_than_twelve_times_the_calls(formula):

@@ -113,6 +113,8 @@ class _Builtin:
         if not has_array:
             for place, convert in single:
                 arguments[place] = convert(arguments[place])
+            if self._takes_ranges and not self._takes_frame:
+                return frame.session.recurring.once(self, arguments, lambda: self._apply(arguments))
             return self._apply(arguments)
 
         def for_element(*cells: Cell) -> Cell:
@@ -121,7 +123,10 @@ class _Builtin:
             result = self._apply(arguments)
             return first(frame.in_use(result)) if isinstance(result, (tuple, list)) else result
 
-        return elementwise(for_element, *[arguments[place] for place, _ in single])
+        def for_all() -> Value:
+            return elementwise(for_element, *[arguments[place] for place, _ in single])
+
+        return for_all() if self._takes_frame else frame.session.recurring.once(self, arguments, for_all)
 
     def _default(self, parameter: _Parameter) -> Any:
         if parameter.default is not inspect.Parameter.empty:

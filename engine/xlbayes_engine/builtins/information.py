@@ -27,7 +27,7 @@ _TESTS: dict[str, Callable[[Cell], bool]] = {
 
 def _testing(test: Callable[[Cell], bool]) -> Callable[[Frame, Node], Data]:
     def apply(frame: Frame, value: Node) -> Data:
-        return elementwise(test, frame.data(value))
+        return frame.elementwise(test, frame.data(value))
 
     return apply
 

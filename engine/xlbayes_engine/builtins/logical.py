@@ -59,9 +59,12 @@ def _select(frame: Frame, selector: Data, place: Callable[[Cell], int], choices:
     choices = [_ZERO if choice == SKIPPED else choice for choice in choices]
     if not isinstance(selector, list):
         return frame.evaluate(choices[place(selector)])
-    places = elementwise(lambda cell: float(place(cell)), selector)
-    options = [frame.over_arrays().read(frame.evaluate(choice)) for choice in choices]
-    return Chosen(as_grid(elementwise(lambda index, *cells: cells[whole(index)], places, *options)))
+    recurring = frame.session.recurring
+    places = recurring.once(place, [selector], lambda: elementwise(lambda cell: float(place(cell)), selector))
+    given = [places, *(frame.over_arrays().read(frame.evaluate(choice)) for choice in choices)]
+    return recurring.once(
+        Chosen, given, lambda: Chosen(as_grid(elementwise(lambda index, *cells: cells[whole(index)], *given)))
+    )
 
 
 @builtin("IF")

@@ -107,8 +107,14 @@ def _sum_of_products(frame: Frame, array: Node, *others: Node) -> Cell:
     require(all(cells.size > 1 or type(cells.listed()[0]) is not str for cells in arrays), VALUE)
     if len(arrays) == 1:
         return finite(arrays[0].tally().total)
-    factors = ([cell if type(cell) is float else 0.0 for cell in cells.listed()] for cells in arrays)
-    return finite(reduce(add, map(math.prod, zip(*factors, strict=True)), 0.0))
+
+    def total() -> Cell:
+        factors = ([cell if type(cell) is float else 0.0 for cell in cells.listed()] for cells in arrays)
+        return finite(reduce(add, map(math.prod, zip(*factors, strict=True)), 0.0))
+
+    if all(isinstance(value, Area) for value in values):
+        return frame.session.recurring.remembered(("SUMPRODUCT", *values), total)
+    return frame.session.recurring.once("SUMPRODUCT", values, total)
 
 
 def _of_pairs(name: str, term: Callable[[float, float], float]) -> None:
