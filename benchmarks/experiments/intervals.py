@@ -84,6 +84,7 @@ def late_arm(rng):
 
 CASES = {
     "28 days of totals, as steady as coin tosses": partial(daily, days=28, dispersion=1),
+    "3 days, with 4 times the variance": partial(daily, days=3, dispersion=4),
     "7 days, as steady": partial(daily, days=7, dispersion=1),
     "28 days, with 1.5 times the variance": partial(daily, days=28, dispersion=1.5),
     "14 days, with 2 times": partial(daily, days=14, dispersion=2),
@@ -92,6 +93,7 @@ CASES = {
     "28 days of very unequal traffic, with 10 times": partial(daily, days=28, dispersion=10, uneven=1),
     "28 days with half an order each": partial(daily, days=28, dispersion=1, visitors=100, rate=0.005),
     "5 days of revenue, with no SD": partial(daily_revenue, days=5),
+    "2 stores an arm, that differ mildly": partial(stores, count=2, spread=0.08),
     "3 stores an arm": partial(stores, count=3),
     "6 stores an arm": partial(stores, count=6),
     "20 stores an arm, of very unequal size": partial(stores, count=20, uneven=1),

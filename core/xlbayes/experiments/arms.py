@@ -17,6 +17,7 @@ _SIGN_OF_DAYS = 0.01
 _LARGE_SWINGS = 4 / 3
 # In degrees of freedom. With one, t is over six times as wide as the normal.
 _SHORTEST = 2
+_MANY_STRATA = 40
 _NEARLY_ALL = 0.95  # of the data, which pairing must keep unless a changing split forces it
 _DAYS_TO_SHOW_ORDER = 10  # of which chance puts one arm wholly first under 1% of the time
 
@@ -130,7 +131,12 @@ def _with_daily_swings(fit: units.Fit) -> tuple[Estimates, float]:
     sign = 1.0 if is_only_sign else _SIGN_OF_DAYS if cells.has_spread else units.SIGN_OF_EXCESS
     is_short = not cells.has_spread and _SHORTEST <= round(freedom) <= units.FEW_FREEDOM
     is_large = is_short and dispersion > (1 if round(freedom) == _SHORTEST else _LARGE_SWINGS)
-    is_small = is_only_sign and dispersion > 0 and chance_of_more > 1 - units.SIGN_OF_SHORTFALL
+    # Yes or no from many subjects in every arm varies less than trials do, by the few whose answers differ.
+    differing = swings * cells.sizes.sum(axis=1).mean() ** 2
+    is_matched = not cells.has_spread and freedom >= _MANY_STRATA and differing >= units.FEW_EVENTS
+    is_small = (
+        (is_only_sign or is_matched) and dispersion > 0 and chance_of_more > 1 - units.SIGN_OF_SHORTFALL
+    )
     if is_large or is_small:
         own = np.full(len(estimates.sizes), freedom)
     elif dispersion > 1 and chance_of_more <= sign:

@@ -163,6 +163,13 @@ def test_an_item_that_never_sold_is_bounded_as_its_share_of_buyers_is(report):
         assert amounts[share["name"]]["high"] == pytest.approx(20.5 * share["high"], rel=0.01)
 
 
+def test_an_item_far_from_all_the_others_keeps_its_own_interval(report):
+    rows = [*((f"T{at}", 400, 195 + at % 11) for at in range(300)), ("Odd", 60, 50)]
+    odd, *others = report("team,trials,wins", rows)["groups"]
+    assert (odd["low"], odd["high"]) == pytest.approx(stats.beta(50.5, 10.5).interval(0.95))
+    assert max(each["high"] - each["low"] for each in others) < 0.05
+
+
 def test_ids_that_differ_in_case_are_different_items(report):
     rows = [
         (name, int(at % 10 < wins))

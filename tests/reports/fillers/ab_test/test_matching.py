@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from benchmarks.coverage.ab_tests import arms, dates
+from benchmarks.coverage.ab_tests import arms, dates, interval
 from scipy import stats
 
 from support.exports import read, save
@@ -71,6 +71,16 @@ def test_the_next_paired_test_has_the_size_that_a_paired_t_test_needs(tmp_path, 
     gaps = rng.normal(5, noise * np.sqrt(2 / rows), (4000, int(size)))
     power = np.mean(stats.ttest_1samp(gaps, 0, axis=1, alternative="greater").pvalue < 0.05)
     assert power == pytest.approx(0.8, abs=0.07)
+
+
+def test_yes_or_no_from_many_subjects_gets_mcnemars_width(tmp_path):
+    rng = np.random.default_rng(6)
+    subject, is_new = np.indices((600, 2)).reshape(2, -1)
+    passed = 1 * (rng.random(1200) < rng.beta(0.3, 0.3, 600)[subject])
+    columns = {"subject": subject + 101, "arm": arms(is_new), "passed": passed}
+    low, high = interval(Request(save(tmp_path / "export.csv", columns), "arm", ("passed",)))
+    differing = np.count_nonzero(np.diff(passed.reshape(-1, 2)))
+    assert high - low == pytest.approx(3.92 * np.sqrt(differing) / (passed.sum() / 2), rel=0.15)
 
 
 @pytest.mark.parametrize(("heading", "pairs"), [("tester", "tester"), ("user_id", None)])

@@ -108,7 +108,8 @@ def items(book: Book, tallies: Sequence[Tally], nonzero: Sequence[float], rows: 
                 f"{part}s",
                 heading,
                 f'IF(LEN(data)=0,"",IF(is_skewed,amount_{part}s,'
-                f"scale_origin+scale_span*IF(can_pool,pooled_{part}s,{unpooled})))",
+                f"scale_origin+scale_span*IF(AND(can_pool,NOT(has_strays)),pooled_{part}s,"
+                f"IF(can_pool*(deviances<deviance_limit),pooled_{part}s,{unpooled}))))",
             )
             for part, heading, unpooled in figures
         ),
@@ -163,6 +164,9 @@ def model(book: Book, items: Items, rows: int) -> None:
         ("Its length", "scale_span", "IF(is_bounded,scale_high-scale_low,1)", style.GENERAL),
         ("There is enough to pool", "can_pool", f"AND(items>=2,{can_pool})", style.GENERAL),
         ("Averages are pooled as logs", "is_skewed", is_skewed, style.YES_OR_NO),
+        # A deviance is nearly a chi-squared with one degree of freedom, and this bounds the largest of all.
+        ("Deviance that is too far", "deviance_limit", f"NORMSINV(1-1/(2*{RARE}*items))^2", style.NUMBER),
+        ("Some item is that far", "has_strays", "MAX(deviances)>=deviance_limit", style.YES_OR_NO),
         ("Log Bayes factor that items differ", "log_evidence_differ", evidence, "#,##0.0"),
         (
             "Items differ",
@@ -227,15 +231,14 @@ def _each_item() -> list[Array]:
 
 
 def _assumptions(book: Book, items: Items) -> None:
-    # Nearly a chi-squared with one degree of freedom, and the largest of `items` such.
-    limit = f"NORMSINV(1-1/(2*{RARE}*items))^2"
     remedy = words.sentence(
-        "{item} stands far from the others, so it may be shrunk too much: judge it by its observed figure.",
+        "{item} stands far from the others, so {treatment}.",
+        treatment='IF(is_skewed,"it may be shrunk too much: see its observed figure","it is not shrunk")',
         item="INDEX(names,MATCH(MAX(deviances),deviances,0))",
     )
     book.assumption(
         words.sentence("one population, with no {item_is} far outside it"),
-        f"MAX(deviances)<{limit}",
+        "NOT(has_strays)",
         remedy,
         warning=True,
         tested="can_pool",
