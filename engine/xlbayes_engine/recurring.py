@@ -38,7 +38,7 @@ class Recurring:
         """`compute` must depend on nothing but the `operation` and its `arguments`."""
         if not self._kept or not any(id(each) in self._kept for each in arguments):
             return compute()
-        key: list[Hashable] = [operation]
+        key: list[Any] = [operation]
         for each in arguments:
             if id(each) in self._kept:
                 key.append(id(each))

@@ -112,8 +112,8 @@ def _sum_of_products(frame: Frame, array: Node, *others: Node) -> Cell:
         factors = ([cell if type(cell) is float else 0.0 for cell in cells.listed()] for cells in arrays)
         return finite(reduce(add, map(math.prod, zip(*factors, strict=True)), 0.0))
 
-    if all(isinstance(value, Area) for value in values):
-        return frame.session.recurring.remembered(("SUMPRODUCT", *values), total)
+    if len(areas := [value for value in values if isinstance(value, Area)]) == len(values):
+        return frame.session.recurring.remembered(("SUMPRODUCT", *areas), total)
     return frame.session.recurring.once("SUMPRODUCT", values, total)
 
 
