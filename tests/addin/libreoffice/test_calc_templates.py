@@ -9,8 +9,10 @@ from openpyxl.utils import get_column_letter
 from support.libreoffice import edits
 from support.templates import example
 from xlbayes_udfs.cells import CellError
+from xlbayes_workbooks import save
 from xlbayes_workbooks.recalc import compute
-from xlbayes_workbooks.templates import catalogue
+from xlbayes_workbooks.templates import catalogue, ranking
+from xlbayes_workbooks.templates._groups import Tally
 
 
 def by_address(rows):
@@ -47,6 +49,17 @@ def test_every_cell_equals_recalcs_after_an_edit(calc, tmp_path, name):
             if not same(found.get(address, ""), expected.get(address, ""))
         ]
     assert differences[:10] == []
+
+
+def test_a_ranking_of_amounts_equals_recalcs_after_an_edit(calc, tmp_path):
+    tallies = [Tally(f"S{at}", 100, at, 4 * at) for at in range(7)]
+    items = ranking.Items(tallies, "averages", "revenue", nonzero=[0, *range(7, 13)])
+    save(ranking.build(items).finish(), path := tmp_path / "ranking.xlsx")
+    after = compute(path, {"level": 0.8}).named
+    calc.open(path)
+    calc.enter("level", 0.8)
+    assert after["is_skewed"] and calc.value("status") == after["status"]
+    assert calc.read("highs") == [[pytest.approx(high)] for [high] in after["highs"]]
 
 
 def test_the_self_test_passes(calc, tmp_path):
