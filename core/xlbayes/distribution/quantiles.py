@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from xlbayes.arrays import Array, choose, every, floats, patch, some
+from xlbayes.arrays import Array, choose, every, floats, patch, shape_of, some
 from xlbayes.distribution.hooks import Pair
 from xlbayes.distribution.measure import Measure
 from xlbayes.numerics.point import Axis, Point
@@ -97,9 +97,8 @@ def _guess(distribution: Measure, score: Array, sign: int) -> Pair:
         tails = weights * special.ndtr(sign * (position - centres) / widths)
         return sign * (special.ndtri(np.minimum(np.nansum(tails, axis=0), 1)) - score)
 
-    found = solve(
-        excess, start, width, -np.inf, np.inf, np.add.outer([0, 0.05], score), tuple(humps), tolerance=1e-3
-    )
+    scores = np.add.outer([0, 0.05], np.broadcast_to(score, shape_of(distribution, score)))
+    found = solve(excess, start, width, -np.inf, np.inf, scores, tuple(humps), tolerance=1e-3)
     step = abs(found[1] - found[0]) / 0.05
     sound = (step > 0) & (step < np.inf)
     return choose(sound, found[0], start), choose(sound, step, width)

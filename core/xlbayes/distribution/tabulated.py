@@ -32,7 +32,9 @@ class PanelCache:
         self.source, self._far_tails = source, 0.0
 
     def repays_depth(self, tails: float) -> bool:
-        """Counts the far tails asked of each row. Many, as in a comparison, repay the deep table."""
+        """Many far tails of each row repay the deep table. For a single row, so do a few calls."""
+        if self.source.shape:
+            return tails > 10
         self._far_tails += tails + 2
         return self._far_tails > 12
 

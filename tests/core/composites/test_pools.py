@@ -139,3 +139,13 @@ def test_steps_inside_a_pool_and_a_margin():
     steps, flat = "Mixture(0.5*Uniform(0, 1), 0.5*Uniform(1, 1.25))", "Uniform(0, 2)"
     assert sheet.POSTERIOR_PROB(f"Difference({steps}, {flat})", 0, 9) == pytest.approx(13 / 32, rel=1e-9)
     assert sheet.PROB_GREATER(steps, flat, -0.5) == pytest.approx(21 / 32, rel=1e-9)
+
+
+@pytest.mark.parametrize("read", ["median", "interval", "hdi", "mode"])
+def test_rows_of_pools_are_those_rows_alone(read):
+    def lead(mean):
+        return Difference(Mixture([Normal(mean, 0.1), Normal(1, 2)]), normals([(0.8, 0, 0.2), (0.2, 0.5, 1)]))
+
+    means = [0.5, 1, 1.2]
+    alone = [getattr(lead(mean), read)() for mean in means]
+    assert_allclose(np.transpose(getattr(lead(means), read)()), alone, rtol=1e-7)
