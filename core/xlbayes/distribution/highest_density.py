@@ -13,6 +13,7 @@ from xlbayes.numerics.roots import first_whole, solve
 
 _IN_PIECES = (np.inf, -np.inf)
 _NEWTON_STEPS = 10
+_LONG_RUN = 100
 # As a share of the interval: the step that measures a slope, and the last one that is taken.
 _NUDGE = 1e-6
 _SIDES = np.array([1, -1])
@@ -136,20 +137,26 @@ def _whole(distribution: Measure, outside: Array) -> tuple[Array, Array]:
     def first_of(length: Array, rows: Measure, middle: Array) -> Array:
         return first_whole(falling, middle - length / 2, *rows.support(), rows, length)
 
+    def left_out(first: Array, length: Array, rows: Measure) -> Array:
+        return rows.tail(Point(first - 1), False) + rows.tail(Point(first + length - 1), True)
+
     def enough(length: Array, rows: Measure, middle: Array, allowed: Array) -> Array:
-        first = first_of(length, rows, middle)
-        left_out = rows.tail(Point(first - 1), False) + rows.tail(Point(first + length - 1), True)
-        return left_out <= allowed * (1 + 1e-12)
+        return left_out(first_of(length, rows, middle), length, rows) <= allowed * (1 + 1e-12)
 
     low, high = distribution.locate(outside / 2, False).x, distribution.locate(outside / 2, True).x
-    longest, least = high - low + 1, distribution.support()[0]
-    first = first_of(longest, distribution, (low + high + 1) / 2)
-    # A run from the least value is known at once, and the searches then only confirm it.
-    middle = choose(first == least, least, first + longest / 2)
-    guess = patch(
-        longest, first == least, lambda d, p: d.locate(p, True).x + 1 - d.support()[0], distribution, outside
-    )
-    length = first_whole(enough, guess, 1, longest, distribution, middle, outside)
+    middle, longest = (low + high + 1) / 2, high - low + 1
+    length = longest
+    # Halving from the central interval would take a search for each bit of a long run's length.
+    for _ in range(_NEWTON_STEPS if some(longest > _LONG_RUN) else 0):
+        first = first_of(length, distribution, middle)
+        left = left_out(first, length, distribution)
+        edge = np.exp(np.minimum(*distribution.log_density(Point(np.array([first, first + length - 1])))))
+        step = np.nan_to_num(np.rint(np.log(left / outside) * left / edge))
+        middle = choose(first == distribution.support()[0], first, first + length / 2)
+        length = np.clip(length + step, np.ceil(length / 2), longest)
+        if every(abs(step) < 2):
+            break
+    length = first_whole(enough, length, 1, longest, distribution, middle, outside)
     first = first_of(length, distribution, middle)
     return first, first + length - 1
 
