@@ -13,6 +13,8 @@ from xlbayes.numerics.rows import in_blocks
 
 # A stretch is not looked into if it holds a slight share of what is left out, or if its heights run straight.
 _SLIGHT, _STRAIGHT = 1e-3, 0.15
+# With fewer, and a formula for the density, the finer scan is worth its cost.
+_MANY_MARKS = 20
 _BOTH_ENDS = ((0, 0), (1, 1))
 
 
@@ -30,7 +32,9 @@ class Profile(NamedTuple):
         """With so many `steps` from each landmark to the next, for a region that leaves out `outside`."""
         column = take(rows, (..., None))
         low, high = (positions_of([Point(end)], column.axis, size) for end in column.support())
-        edges = distinct(sorted_edges(merged(column.landmarks(), column.axis, size), low, high))
+        marks = column.landmarks()
+        placed = merged if column.nesting or len(marks) > _MANY_MARKS else positions_of
+        edges = distinct(sorted_edges(placed(marks, column.axis, size), low, high))
         inner = edges[:, :-1, None] + np.diff(edges)[:, :, None] * np.arange(steps) / steps
         positions = np.hstack([low, inner.reshape(size, -1), edges[:, -1:], high])
         positions = np.rint(positions) if column.counts else positions
