@@ -4,7 +4,7 @@ from xlbayes.arrays import Array
 
 # Both were chosen by simulation. With the made-up trials, the prior's power comes to about 1 for each term.
 _SCALE, _POWER = 1.4, 0.75
-_CERTAIN = 1e-4  # of the greatest variance of one trial
+_CERTAIN = 1e-20  # of the greatest variance of one trial
 
 
 class JointPrior:
