@@ -62,7 +62,8 @@ def test_counts_are_weighted_by_the_table_to_expect_at_the_common_odds_ratio():
         )
     named = review(TRIALS, "odds ratio", spread_prior=0)
     pooled = np.average(
-        [1, -1, -1, 1] @ np.log(np.array([a, n1 - a, c, n2 - c]) + 0.5), weights=np.power(errors, -2)
+        [1, -1, -1, 1] @ np.log(np.array([a, n1 - a, c, n2 - c]) + np.where(a, 0.25, 0.5)),
+        weights=np.power(errors, -2),
     )
     assert np.log(named["average_median"]) == pytest.approx(pooled, rel=1e-4)
 

@@ -30,8 +30,8 @@ METHOD = {
     "Weights from counts": (
         "A study whose counts happen to show a strong effect also gets a large standard error from them, "
         "and would count for too little. So each is weighted by the error of the counts that it would have "
-        "had, with its total of events, at the odds ratio of all the studies. A ratio is pooled with a half "
-        "added to each count. Its own estimate and interval are the usual ones."
+        "had, with its total of events, at the odds ratio of all the studies. A ratio is pooled with at "
+        "least a quarter added to each count. Its own estimate and interval are the usual ones."
     ),
     "The average and a new study": (
         "More studies narrow the interval of the average. They do not narrow that of a new study below the "
@@ -141,10 +141,11 @@ def _as_pooled(book: Book, rows: int) -> None:
     root = f"SQRT(linear_term^2+4*(1-{odds})*{odds}*{n1}*{events})"
     others = f"({events}-expected_events)"
     error = error_of_counts("expected_events", f"({n1}-expected_events)", others, f"({n2}-{others})")
-    # A half takes the bias off the log of a count.
+    # A half takes the bias off the log of a count, but overdoes it where effects vary. A quarter covers best.
+    more = "IF(fewest_events=0,0.5,0.25)"
     effect = by_measure(
-        f"LN(({a}+0.5)/({n1}-{a}+0.5)/({c}+0.5)*({n2}-{c}+0.5))",
-        f"LN(({a}+0.5)/({n1}+0.5)/({c}+0.5)*({n2}+0.5))",
+        f"LN(({a}+{more})/({n1}-{a}+{more})/({c}+{more})*({n2}-{c}+{more}))",
+        f"LN(({a}+{more})/({n1}+{more})/({c}+{more})*({n2}+{more}))",
         "effects",
     )
 
