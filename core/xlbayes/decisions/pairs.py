@@ -1,6 +1,7 @@
 """The quick route for two distributions of one conjugate family."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,14 +40,22 @@ def compare_pair(a: Distribution, b: Distribution) -> Reversal:
     return Reversal(*floats([np.nan] * 3))
 
 
+_reversal_lately: Callable[..., tuple[Array, Array, Array]] = lru_cache(8)(reversal)
+
+
+def _reversal(*shapes: Array) -> tuple[Array, Array, Array]:
+    """One calculation gives a pair's chances and its losses, which are mostly asked for in turn."""
+    return reversal(*shapes) if np.ndarray in map(type, shapes) else _reversal_lately(*shapes)
+
+
 def _of_betas(a: Beta, b: Beta) -> Reversal:
-    return Reversal(*reversal(a.alpha, a.beta, b.alpha, b.beta))
+    return Reversal(*_reversal(a.alpha, a.beta, b.alpha, b.beta))
 
 
 def _of_gammas(a: Gamma, b: Gamma) -> Reversal:
     """Gamma(shape, rate) is the limit of k Beta(shape, k rate), and a power of two scales exactly."""
     k = np.exp2(np.rint(np.log2((1 + a.alpha + b.alpha) / np.minimum(a.rate, b.rate))) + 80)
-    chance, amount, gap = reversal(a.alpha, k * a.rate, b.alpha, k * b.rate)
+    chance, amount, gap = _reversal(a.alpha, k * a.rate, b.alpha, k * b.rate)
     return Reversal(chance, k * amount, k * gap)
 
 

@@ -1,13 +1,14 @@
 """Ranges of competing arms: a row or a column is one experiment, and a block has one in each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
 
 from xlbayes.arrays import Array
+from xlbayes.decisions.best import MOST_ARMS
 from xlbayes.distribution import Distribution
 from xlbayes.errors import Refusal, Unreadable
 from xlbayes_udfs.boundary.arguments import DISTRIBUTIONS, REQUIRED, Group, Parameter
@@ -25,16 +26,28 @@ def per_arm(decide: Callable[..., Array], grid: Grid) -> Grid:
     if len(grid[0]) == 1 and _is_dirichlet(next((cell for cell in cells if not is_blank(cell)), None)):
         return as_table(Boundary(lambda whole: _per_share(decide, whole), (_ARMS,), tuple)(grid))
     width = len(grid[0]) if len(grid[0]) > 1 else len(cells)
-    groups = list(DISTRIBUTIONS.bulk(cells, _ARMS.name)) if len(cells) > 2 else []
-    # Most ranges are one pair, or are all of one kind, and have nothing to sort out.
-    with suppress(Refusal, PassedError):
-        if len(cells) == 2:
-            return cast(Grid, decide(*map(_ARMS.value_of, cells)).reshape(len(grid), -1))
-        if groups and groups[0].positions.size == len(cells):
-            arms = groups[0].value(np.arange(len(cells)).reshape(-1, width))
-            return cast(Grid, decide(arms).reshape(len(grid), -1))
+    # A composite keeps tables of what it has been asked, so it is built afresh.
+    is_plain = len(cells) <= MOST_ARMS and all(type(cell) is str and cell.count("(") == 1 for cell in cells)
+    groups, arms = _read_lately(tuple(cells), width) if is_plain else _read(cells, width)
+    if arms:
+        with suppress(Refusal):
+            return cast(Grid, decide(*arms).reshape(len(grid), -1))
     table = _sorted_out(decide, cells, groups, width)
     return table if len(grid[0]) > 1 else [[cell] for cell in table[0]]
+
+
+def _read(cells: Sequence[Cell], width: int) -> tuple[list[Group], list[object]]:
+    """The cells by kind, and their arms if they are one pair or all of one kind, as most ranges are."""
+    groups = list(DISTRIBUTIONS.bulk(cells, _ARMS.name)) if len(cells) > 2 else []
+    with suppress(Refusal, PassedError):
+        if len(cells) == 2:
+            return groups, [*map(_ARMS.value_of, cells)]
+        if groups and groups[0].positions.size == len(cells):
+            return groups, [groups[0].value(np.arange(len(cells)).reshape(-1, width))]
+    return groups, []
+
+
+_read_lately = lru_cache(8)(_read)  # PROB_BEST and EXPECTED_LOSS mostly stand side by side
 
 
 def _is_dirichlet(cell: Cell) -> bool:

@@ -22,7 +22,7 @@ _TOO_LONG = CellError(
     NUM, f"The result is longer than the {LONGEST_TEXT:,} characters of a cell; use fewer parts."
 )
 # Up to here, cells are quicker one by one.
-_FEW_CELLS = 12
+_FEW_CELLS = 6
 _LONGEST_NUMBER = len("-1.23456789012345e-308")
 _OVERFLOWED = re.compile(r"\b(?:inf|nan)\b")
 
