@@ -70,7 +70,6 @@ SCENARIOS = dict(
         of_regression("logistic", "normal", 30, 0, 1),
         of_regression("logistic", "normal", 100, 0, 2, idle=8),
         of_regression("logistic", "normal", 50, 0, 3, idle=4),
-        of_regression("logistic", "normal", 300, 0, 1, idle=40),
         of_regression("logistic", "a rare label", 2000, -6, 9),
         of_regression("poisson", "doses", 70, 2, -0.2),
         of_regression("poisson", "lognormal", 200, 1, -1),
