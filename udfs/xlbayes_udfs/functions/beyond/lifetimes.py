@@ -31,9 +31,11 @@ def LIFE_SUMMARY(
     median life and mean life, and last the p-value of the Weibull's fit, which needs 15 failures. An
     estimate is a posterior median, and "at least" is a one-sided bound. Nothing is sampled.
 
+    For failures found at an inspection, a fourth column of lives has the age when each was last seen running:
+    0 if never, and blank if its age is exact.
+
     lives: a column of ages at failure; or ages beside a status, F or 1 if failed and S or 0 if still running;
-        or ages beside the number that failed and the number still running. A fourth column is for failures
-        found at an inspection: the age when last seen running, 0 if never, and blank if the age is exact
+        or ages beside the number that failed and the number still running. A fourth column is for inspections
     model: "weibull" (default), or "observed" for no curve, where every life stops at the oldest age
     repaired: TRUE where a failed unit carries on; the mean life is then the MTBF at the oldest age
     level: the probability inside the central interval; 0.95 by default
