@@ -70,18 +70,21 @@ class Compound(Numbered, abstract=True):
         # One row that was picked from many still shares what they keep.
         has_rows = self._memo.rows > 1 or self.shape
 
-        def directly(rows: Compound, at: Point) -> Array:
+        def computed(rows: Compound, at: Point) -> Array:
             if has_rows:
                 return rows._log_average(log_term, at)
             return self._places.read(what, self.axis.position(at), partial(self._log_average, log_term), at)
 
-        if self.counts:
-            return self._memo.read(what, self._row, point.x, lambda rows, k: directly(rows, Point(k)), self)
+        def directly(rows: Compound, at: Point) -> Array:
+            if not self.counts:
+                return computed(rows, at)
+            return self._memo.read(what, rows._row, at.x, lambda some, k: computed(some, Point(k)), rows)
+
         if has_rows or (what not in self._interpolants and np.size(point.x) < _MANY_PLACES):
             return directly(self, point)
         if what not in self._interpolants:
             self._interpolants[what] = Interpolant(
-                lambda at: self._log_average(log_term, self.axis.point(at)), *self.spread()
+                lambda at: self._log_average(log_term, self.axis.point(at)), *self.spread(), self.counts
             )
         logs = self._interpolants[what](self.axis.position(point))
         return patch(logs, np.isnan(logs), directly, self, point)
