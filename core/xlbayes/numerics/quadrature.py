@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlbayes.arrays import Array, flatten, floats, patch, shape_of, some, spread_out, take
+from xlbayes.numerics import effort
 from xlbayes.numerics.landmarks import distinct, mass_bounds, positions_of, sorted_edges, thinned
 from xlbayes.numerics.point import Axis, Point
 from xlbayes.numerics.rules import integral_nodes, sum_nodes, weighed
@@ -118,7 +119,8 @@ class Integrand:
         result = np.empty(int(np.prod(shape)))
         for first in range(0, result.size, _ROWS_AT_ONCE):
             block = slice(first, first + _ROWS_AT_ONCE)
-            result[block] = self.refined(result[block].size, *take(whole, block), Need.TOTAL).log_total
+            with effort.limited(size := result[block].size):
+                result[block] = self.refined(size, *take(whole, block), Need.TOTAL).log_total
         return floats(result.reshape(shape))
 
     def refined(self, size: int, low: Point, high: Point, context: tuple[object, ...], need: Need) -> Refined:
@@ -151,6 +153,7 @@ class Integrand:
 
     def estimate(self, panels: Panels, context: tuple[object, ...]) -> tuple[Array, Array, Array]:
         """The logs of each panel's mass and error, and the row of `_CUTS` by which to split it."""
+        effort.spend(panels.row.size)
         (mass, error), cut = np.empty((2, panels.row.size)), np.empty(panels.row.size, dtype=np.intp)
         for first in range(0, mass.size, _PANELS_AT_ONCE):
             block = slice(first, first + _PANELS_AT_ONCE)
