@@ -5,29 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlbayes.modelling.graph.nodes import Node, Operation, ancestry, apply, as_node, constant
-from xlbayes.modelling.graph.operations import LOG_ADD, WHERE
 from xlbayes.modelling.graph.sums import added, dot, terms_of
 
-# The branch that IF does not take may be undefined, and must then pass on 0, not 0 times NaN.
-_PRODUCT_OR_ZERO = Operation(
-    lambda adjoint, slope: np.where(adjoint == 0, 0.0, adjoint * slope), lambda *_: ()
-)
+_FINITE_OR_ZERO = Operation(lambda share: np.where(np.isfinite(share), share, 0.0), lambda *_: ())
 
 
-def gradient(root: Node, leaves: Sequence[Node]) -> list[Node]:
-    """The derivative of a single value in each leaf."""
+def gradient(root: Node, leaves: Sequence[Node], guarded: bool = False) -> list[Node]:
+    """The derivative of a single value in each leaf.
+
+    A finite value may have parts that are not, such as the log of a dose of 0 or the branch that IF does not
+    take. Those do not move it, and if `guarded` they pass on 0 rather than 0 times infinity.
+    """
     nodes, varying = ancestry([root]), set(leaves)
     for node in nodes:
         if not varying.isdisjoint(node.arguments):
             varying.add(node)
     shares: dict[Node, list[Node]] = {root: [constant(1.0)]}
-    in_branch: set[Node] = set()
     for node in reversed(nodes):
         if node.operation is None or node not in shares:
             continue
         adjoint, operation = added(shares[node]), node.operation
-        if node in in_branch or operation is WHERE or (operation is LOG_ADD and _may_vanish(node)):
-            in_branch.update(node.arguments)
         if operation.slopes:
             found = operation.slopes(node, *node.arguments)
         else:
@@ -37,15 +34,9 @@ def gradient(root: Node, leaves: Sequence[Node]) -> list[Node]:
             if argument not in varying or share.equals(0):
                 continue
             if operation.slopes:
-                guarded = node in in_branch and not (share.constant and np.isfinite(share.value).all())
-                share = apply(_PRODUCT_OR_ZERO, adjoint, share) if guarded else adjoint * share
+                share = apply(_FINITE_OR_ZERO, adjoint * share) if guarded else adjoint * share
                 if node.axis and not argument.axis:
                     ((weights, factor, rest),) = terms_of(share, expand=False)
                     share = factor * dot(rest or constant(1.0), np.broadcast_to(weights, node.size))
             shares.setdefault(argument, []).append(share)
     return [added(shares.get(leaf, [])) for leaf in leaves]
-
-
-def _may_vanish(mixture: Node) -> bool:
-    """Whether a component is cut off, so that it may have no density at some row."""
-    return any(node.operation is WHERE for node in ancestry([mixture]))

@@ -271,6 +271,8 @@ def _as_product(node: Node) -> Node:
     if sum(np.ndim(term.weights) and not term.factor.constant for term in linear) < 1 or len(linear) < 2:
         return node
     matrix = np.array([np.broadcast_to(term.weights, axis.size) for term in linear])
+    if not np.isfinite(matrix).all():
+        return node
     others = [
         factor * constant(weights, axis if np.ndim(weights) else None) * varying
         for weights, factor, varying in terms

@@ -170,7 +170,7 @@ class Blending(Law):
             [
                 log(compare(">" if upper else "<=", part, x))
                 if isinstance(part, Node)
-                else part.log_tail(x, upper)
+                else part.log_tail(part.clamped(x), upper)
                 for part in self.components
             ]
         )

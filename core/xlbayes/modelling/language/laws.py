@@ -28,6 +28,8 @@ from xlbayes.modelling.graph.operations import (
     exp,
     log,
     log_normal_cdf,
+    maximum,
+    minimum,
     not_negative,
 )
 from xlbayes.modelling.graph.sums import added, entry, side_by_side
@@ -65,8 +67,13 @@ class Law:
         return self.read(lambda own, at: own.log_density(Point(at)), x)
 
     def log_tail(self, x: Node, upper: bool) -> Node:
-        """The log of P(X > x), or of P(X <= x)."""
+        """The log of P(X > x), or of P(X <= x), for an x that is `clamped`."""
         return self.read(lambda own, at: np.log(own.tail(Point(at), upper)), x)
+
+    def clamped(self, x: Node) -> Node:
+        """The nearest value with the same tails, if x lies outside the support."""
+        x = maximum(x, self.low - float(self.counts)) if x.bounds[0] < self.low.bounds[1] else x
+        return minimum(x, self.high) if x.bounds[1] > self.high.bounds[0] else x
 
     def spreads(self) -> list[Spread]:
         """Roughly its centre and SD, as positions on `link`. A mixture has those of each component."""

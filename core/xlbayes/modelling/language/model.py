@@ -51,12 +51,13 @@ MOST_NODES = 100_000
 
 
 class Observation(NamedTuple):
-    """A line named like a heading: its law, its column, and the rows that are not blank."""
+    """A line named like a heading: its law, its column, the rows that are not blank, and those not censored."""
 
     line: str
     law: Law
     values: Node
     rows: Array
+    exact: Array
 
 
 class Model:
@@ -200,9 +201,9 @@ class Model:
         rows = np.flatnonzero(self.table.filled(key)[: self.table.fitted])
         if not rows.size:
             raise OutOfRange(f"The column {line.name} is empty; fill it in, or leave out the data.")
+        if any(key in node.columns for node in (law.base if isinstance(law, Censoring) else law).parameters):
+            raise Unreadable(f"The definition goes in a circle, since it uses {line.name} itself.")
         for column in sorted(frozenset[str]().union(*(by_row(node).columns for node in law.parameters))):
-            if column == key:
-                raise Unreadable(f"The definition goes in a circle, since it uses {line.name} itself.")
             if (blank := rows[~self.table.filled(column)[rows]]).size:
                 raise Unreadable(
                     f"The column {self.table.headings[column]} is blank in {self.table.place(blank[0])}; "
@@ -211,13 +212,16 @@ class Model:
         low, high = (by_row(end) for end in (law.low, law.high))
         least = low.value if low.constant else low.bounds[0]
         most = high.value if high.constant else high.bounds[1]
-        wrong = (values.value < least) | (values.value > most) | (law.counts & (values.value % 1 != 0))
+        exact = np.broadcast_to(not isinstance(law, Censoring) or by_row(law.failed).value == 1, values.size)
+        # A unit may be withdrawn before it could have failed, but not before it began.
+        wrong = (values.value < np.where(exact, least, np.minimum(least, 0))) | (values.value > most)
+        wrong |= law.counts & (values.value % 1 != 0)
         if (impossible := rows[wrong[rows]]).size:
             raise OutOfRange(
                 f"The {values.value[impossible[0]]:.15g} in {self.table.place(impossible[0])} is impossible "
                 f"under {line.text[:60]}; correct it, or use another distribution."
             )
-        self.observations[key] = Observation(line.name, law, values, rows)
+        self.observations[key] = Observation(line.name, law, values, rows, rows[exact[rows]])
 
     def _unknown(self, law: Law, line: str = "") -> Unknown:
         if isinstance(law, Censoring):

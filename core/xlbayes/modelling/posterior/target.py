@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -27,11 +28,11 @@ _FEWEST_APART = 30
 
 def row_terms(seen: Observation) -> list[tuple[Node, Array]]:
     """The log likelihood row by row, as nodes with the rows that each is for."""
-    law, x, rows = seen.law, seen.values, seen.rows
+    law, x, rows, exact = seen.law, seen.values, seen.rows, seen.exact
     if not isinstance(law, Censoring):
         return [(by_row(_log_density(law, x)), rows)]
-    failed = np.broadcast_to(by_row(law.failed).value, x.size)[rows] == 1
-    return [(_log_density(law.base, x), rows[failed]), (law.base.log_tail(x, upper=True), rows[~failed])]
+    survival = law.base.log_tail(law.base.clamped(x), upper=True)
+    return [(_log_density(law.base, x), exact), (survival, np.setdiff1d(rows, exact))]
 
 
 def _log_density(law: Law, x: Node) -> Node:
@@ -95,13 +96,12 @@ class ModelTarget:
         self._leaves += [weight, *(leaf for rescaling in self.rescalings for leaf in rescaling.leaves)]
         self.done: dict[Node, Node] = {}
         groups, priors = self._priors(at_mode)
-        density = fused(added(substituted([likelihood, *groups, weight * added(priors)], self.done)))
+        self._root = density = fused(added(substituted([likelihood, *groups, weight * added(priors)], self.done)))
         operations = [node.operation for node in ancestry([density]) if node.operation]
         self.smooth = all(operation.smooth for operation in operations)
         self.jumps = any(operation.jumps for operation in operations)
         self._density = self.program([density])
-        slopes = gradient(density, self._leaves[: len(self.blocks)])
-        self._gradient = self.program([*map(spread, slopes, (own.axis for own in unknowns)), density])
+        self._gradient = self._with_gradient(guarded=False)
         self._values = self.program([spread(self.done[unknown], unknown.axis) for unknown in unknowns])
         # In the sampler's unit, a row of a regression; the frame's two products count too.
         self.cost = max(self._gradient.work // 8 + self.size * (self.size - len(self.apart)) // 100, 1)
@@ -122,6 +122,10 @@ class ModelTarget:
     def evaluate(self, points: Array) -> tuple[Array, Array]:
         stages = self._bent(points)
         results = self._gradient.table(stages[-1], self._leaves_at)
+        if not math.isfinite(results.sum()):
+            again = np.isfinite(results[:, -1]) & ~np.isfinite(results).all(axis=1)
+            if again.any():
+                results[again] = self._guarded_gradient.table(stages[-1][again], self._leaves_at)
         gradients = results[:, :-1]
         for bend, before in zip(self.bends, reversed(stages[:-1]), strict=True):
             gradients[:, bend.place] += bend.departure(before)[1] * (gradients @ bend.shifts)
@@ -135,6 +139,15 @@ class ModelTarget:
     def values(self, points: Array) -> Array:
         rows = self._bent(points.reshape(-1, self.size))[-1]
         return self._values.table(rows, self._leaves_at).reshape(points.shape)
+
+    def _with_gradient(self, guarded: bool) -> Program:
+        leaves = [block.leaf for block in self.blocks]
+        slopes = gradient(self._root, leaves, guarded)
+        return self.program([*map(spread, slopes, (leaf.axis for leaf in leaves)), self._root])
+
+    @cached_property
+    def _guarded_gradient(self) -> Program:
+        return self._with_gradient(guarded=True)
 
     def _leaves_at(self, points: Array) -> list[Array]:
         tuning = (array for rescaling in self.rescalings for array in rescaling.arrays)
@@ -177,11 +190,11 @@ class ModelTarget:
         """Its support, less what the data rules out where it is itself an end of what is observed."""
         low, high = unknown.law.low, unknown.law.high
         for seen in self.model.observations.values():
-            observed = seen.values.value[seen.rows]
+            observed = seen.values.value
             if seen.law.high is unknown and not unknown.axis and low.constant:
-                low = constant(max(low.value, observed.max()))
+                low = constant(max(low.value, observed[seen.rows].max()))
             if seen.law.low is unknown and not unknown.axis and high.constant:
-                high = constant(min(high.value, observed.min()))
+                high = constant(min(high.value, observed[seen.exact].min(initial=math.inf)))
         return low, high
 
 
