@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from support.grids import assert_agrees, lines, midpoints, moments
 from xlbayes import BayesModel, OutOfRange
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.language.table import Table
@@ -13,31 +14,6 @@ from xlbayes.modelling.posterior.target import ModelTarget
 POSITIVE = "Truncated(Flat, low=0)"
 # Rubin (1981), "Estimation in parallel randomized experiments".
 SCHOOLS = {"g": list("ABCDEFGH"), "y": [28, 8, -3, 7, -1, 1, 18, 12], "se": [15, 10, 16, 11, 9, 11, 10, 18]}
-
-
-def lines(text):
-    return [line.split(" ~ ") for line in text.split("; ")]
-
-
-def assert_agrees(model, expected):
-    """Means and SDs, within four standard errors of 2,000 effective draws."""
-    found = model.summary()
-    for name, (mean, sd) in expected.items():
-        place = found.names.index(name)
-        assert (found.figures.mean[place], found.figures.sd[place]) == pytest.approx(
-            (mean, sd), abs=0.09 * sd, rel=0
-        )
-    assert np.nanmin(found.diagnostics.bulk_ess) >= 2000
-
-
-def moments(log_density, **axes):
-    weights = special.softmax(log_density)
-    means = {name: (weights * values).sum() for name, values in axes.items()}
-    return {name: (mean, np.sqrt((weights * (axes[name] - mean) ** 2).sum())) for name, mean in means.items()}
-
-
-def midpoints(low, high, count):
-    return low + (np.arange(count) + 0.5) * (high - low) / count
 
 
 @pytest.mark.parametrize("precision", [1, 50], ids=["weak data", "strong data"])

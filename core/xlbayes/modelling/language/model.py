@@ -51,7 +51,7 @@ MOST_NODES = 100_000
 
 
 class Observation(NamedTuple):
-    """A line named like a heading: its law, its column, the rows that are not blank, and those not censored."""
+    """A line named like a heading: its law and column, the rows that are filled, and those not censored."""
 
     line: str
     law: Law

@@ -96,7 +96,9 @@ class ModelTarget:
         self._leaves += [weight, *(leaf for rescaling in self.rescalings for leaf in rescaling.leaves)]
         self.done: dict[Node, Node] = {}
         groups, priors = self._priors(at_mode)
-        self._root = density = fused(added(substituted([likelihood, *groups, weight * added(priors)], self.done)))
+        self._root = density = fused(
+            added(substituted([likelihood, *groups, weight * added(priors)], self.done))
+        )
         operations = [node.operation for node in ancestry([density]) if node.operation]
         self.smooth = all(operation.smooth for operation in operations)
         self.jumps = any(operation.jumps for operation in operations)
