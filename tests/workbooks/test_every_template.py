@@ -93,7 +93,8 @@ def test_every_input_is_validated(name):
 def test_sheets_are_ready_to_read_and_print(name):
     for sheet in example(name)[1]:
         assert sheet["A1"].value
-        assert sheet.print_area
+        printed = CellRange(sheet.print_area)
+        assert printed.max_col > 1, "Calc cuts off a lone column that is wider than the page"
         assert not sheet.merged_cells.ranges
         assert sheet.sheet_view.selection[-1].activeCell in ("A1", None)
 

@@ -37,7 +37,8 @@ class Book(Register):
 
     def method(self, purpose: str, sections: Mapping[str, str]) -> Sheet:
         """The method in words. It is to end with the terms that the workbook uses."""
-        self._method = self.sheet("Method", "Method", purpose, (120,))
+        # Calc shrinks a sheet to its page only until no column is left over, so it would cut off a lone one.
+        self._method = self.sheet("Method", "Method", purpose, (60, 60))
         self._method.prose(sections)
         return self._method
 
