@@ -146,7 +146,7 @@ WOBBLE = np.resize([0.5, -0.5, 0.2], 12) * ERRORS
             lambda: review([Study(n, 0.8, low=0.5, high=1.28) for n in "ab"]),
             "CHECK FAILS: The intervals are lop",
         ),
-        (lambda: review([*MEANS, Study("c", -1, low=-2, high=9)]), "WARNING: The estimate of c is far"),
+        (lambda: review([MEANS[0], Study("c", -1, low=-2, high=9)]), "WARNING: The estimate of c is far"),
         (
             lambda: review([Study(n, treated=Arm(1, 99), control=Arm(3, 99)) for n in "abc"], "risk ratio"),
             "CHECK FAILS: Most of the weight",

@@ -49,6 +49,8 @@ PLAIN = ("Study,Treated events,Treated total,Control events,Control total", "{na
         (("Study,RR (log),vi", "{name},{log},{v}"), {"sd": "vi"}),
         (("Study,RR (adjusted),SE (log RR)", "{name},{ratio},{se}"), {}),
         (("Study,RR,90% CI lower,90% CI upper", "{name},{ratio},{low_90},{high_90}"), {}),
+        (("Study,logRR,varlogRR", "{name},{log},{v}"), {}),
+        (("Study,end,logRR,SE", "{name},a,{log},{se}", "Ames,b,2,1"), {"where": ("end=a",)}),
         (("Study,ln RR,Variance", "{name},{log},{v}"), {}),
         (("who,Risk ratio,spread", "{name},{ratio},{se}"), {"sd": "spread", "group": "who"}),
     ],
@@ -93,7 +95,11 @@ def test_means_can_be_standardised(report):
     [
         (("Study,OR,SE", "{name},{ratio},{se}"), "of the ratio or of its log"),
         (("Study,smd,estimate,se", "{name},{log},{log},{se}"), "choose one with --value"),
-        (("Study,events,total", "{name},{a},{n1}"), "does not show which columns"),
+        (("Study,events,total", "{name},{a},{n1}"), "seems to hold one arm"),
+        (("Study,r,N", "{name},{a},{n1}"), "seems to hold one arm"),
+        (("Study,year,score", "{name},{a},{n1}"), "does not show which columns"),
+        (("Study,N,mean,SE,corr", "{name},{n1},{log},{se},0.5"), "does not show which columns"),
+        (("Study,r,N", "{name},1.{a},{n1}"), "between -1 and 1"),
         (("Study,effect,se", "{name},{log},0"), 'row 2 has "0" for se, which must be above 0'),
         (("Study,effect,se", "Total,{log},{se}", "Ames,1,1"), "1 complete studies"),
     ],
@@ -101,3 +107,41 @@ def test_means_can_be_standardised(report):
 def test_refusals_say_why(report, table, reason):
     with pytest.raises(InputError, match=reason):
         report(*table)
+
+
+def test_correlations_are_pooled_as_fishers_z(report):
+    made = report("Study,N,r", "{name},{n1},0.{a}")
+    named = made.compute({"spread_prior": 0, "threshold": 0.2}).named
+    zs, weights = [math.atanh(each) for each in (0.14, 0.8, 0.3)], [117, 42, 297]
+    mean, error = sum(z * weight for z, weight in zip(zs, weights, strict=True)) / 456, 456**-0.5
+    assert [named["average_median"], named["average_low"]] == pytest.approx(
+        [math.tanh(mean), math.tanh(mean - 1.959963984540054 * error)]
+    )
+    assert named["average_above"] == pytest.approx(math.erfc((math.atanh(0.2) - mean) / error / 2**0.5) / 2)
+    assert "the average correlation for" in named["finding_1"]
+
+
+@pytest.mark.parametrize("heading", ["studyid", "paper", "Article ID"])
+def test_several_results_from_one_paper_get_no_finding(report, heading):
+    named = report(f"{heading},yi,vi", "7,{log},{v}", "8,0.1,0.2").compute().named
+    assert (named["checks_pass"], "share a name" in named["status"]) == (False, True)
+
+
+def test_means_in_unlike_units_get_no_finding_until_standardised(report):
+    made = report(
+        "Study,n1,mean1,sd1,n2,mean2,sd2", "{name},{n1},{a},10,{n2},{c},10", "Dunn,50,0.1,0.1,50,0.2,0.1"
+    )
+    named = made.compute().named
+    assert (named["checks_pass"], "different scales" in named["status"]) == (False, True)
+    assert made.compute({"measure": "standardised difference"}).named["checks_pass"]
+
+
+def test_the_finding_names_deaths_and_the_studies_without_any(report):
+    made = report("Study,Aspirin deaths,Aspirin N,Placebo deaths,Placebo N", PLAIN[1], "Dunn,0,20,0,20")
+    finding = made.compute().named["finding_1"]
+    assert finding.startswith("Across 3 studies, the average risk ratio for deaths")
+    assert "Left out: 1 more" in finding
+
+
+def test_a_kind_of_source_does_not_name_a_study(report):
+    assert report("studyid,source,yi,vi", "{a},journal,{log},{v}").compute().named["checks_pass"]

@@ -12,11 +12,12 @@ from xlbayes_reports.fillers.meta_analysis.columns import (
     level_of_intervals,
 )
 from xlbayes_reports.filling import Filled, Filler, listing
+from xlbayes_reports.grouped import rows_and_columns_used
 from xlbayes_reports.reducing.frame import read_frame
 from xlbayes_reports.reducing.measures import numbers
-from xlbayes_reports.reducing.readers import Labels
+from xlbayes_reports.reducing.readers import Labels, row_filters
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import not_used, some
+from xlbayes_reports.wording import some
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import meta_analysis
 from xlbayes_workbooks.templates.meta_analysis import MOST_STUDIES, Arm, Review, Study
@@ -38,7 +39,7 @@ def _fill(request: Request) -> Filled:
     layout = choose_layout(table, request)
     naming = choose_names(table, request, list(layout.figures.values()))
     studies, pooled, incomplete = [], [], []
-    for name, figures in _rows(table, layout, naming, request.decimal_mark):
+    for name, figures in _rows(table, layout, naming, request):
         if _POOLED_ROW.fullmatch(name):
             pooled.append(name)
         elif any(map(math.isnan, figures.values())):
@@ -50,8 +51,8 @@ def _fill(request: Request) -> Filled:
             f"{table.name} has {len(studies):,} complete studies, but a meta-analysis takes from 2 to "
             f"{MOST_STUDIES}. {_read_as(layout)}"
         )
-    book = meta_analysis.build(Review(studies, layout.measure, "the outcome", level_of_intervals(layout)))
-    left_out = [f"Left out for a missing figure: {some(incomplete, 3)}."] * bool(incomplete)
+    book = meta_analysis.build(Review(studies, layout.measure, layout.outcome, level_of_intervals(layout)))
+    left_out = [f"Left out for a missing figure: {some([*dict.fromkeys(incomplete)], 3)}."] * bool(incomplete)
     for caution in left_out:
         book.check("Every row is complete", "FALSE", caution, warning=True)
     remarks = [
@@ -60,24 +61,28 @@ def _fill(request: Request) -> Filled:
         *[_OTHER_SCALES] * ("treated mean" in layout.figures),
         *[f"Skipped as already pooled: {some(pooled, 3)}."] * bool(pooled),
         *table.remarks,
-        *not_used(table, [*layout.figures.values(), *naming]),
+        *rows_and_columns_used(table, [*layout.figures.values(), *naming], request),
     ]
     return Filled(book, " ".join(remarks))
 
 
 def _rows(
-    table: Table, layout: Layout, naming: Sequence[FileColumn], mark: str | None
+    table: Table, layout: Layout, naming: Sequence[FileColumn], request: Request
 ) -> list[tuple[str, dict[str, float]]]:
     """Each row's name and figures, less the rows that have neither."""
-    readers = {role: numbers(table, column, mark) for role, column in layout.figures.items()}
+    readers = {role: numbers(table, column, request.decimal_mark) for role, column in layout.figures.items()}
     too_many = f"{table.name} has far more than the {MOST_STUDIES} studies that a meta-analysis takes."
     labels = [Labels(column, MOST_STUDIES, too_many) for column in naming]
-    frame = read_frame(table, [*readers.values(), *labels])
+    frame = read_frame(table, [*readers.values(), *labels], row_filters(table, request.where))
     if len(frame) > 10 * MOST_STUDIES:
         raise InputError(f"{too_many} Give one row for each study.")
     for role, reader in readers.items():
         if role in ("error", "variance"):
             frame.refuse(frame[reader] <= 0, reader.column, "which must be above 0")
+        elif role == "correlation":
+            frame.refuse(abs(frame[reader] * 1.0) >= 1, reader.column, "which must be between -1 and 1")
+        elif role == "sample size":
+            frame.refuse(frame[reader] <= 3, reader.column, "which must be above 3")
         elif layout.is_log:
             is_too_large = abs(frame[reader] * 1.0) > _LARGEST_LOG
             frame.refuse(is_too_large, reader.column, "which is too large for a log")
@@ -96,6 +101,8 @@ def _rows(
 
 
 def _study(name: str, figures: Mapping[str, float], is_log: bool) -> Study:
+    if "correlation" in figures:
+        return Study(name, figures["correlation"], 1 / math.sqrt(figures["sample size"] - 3))
     if "estimate" not in figures:
         return Study(name, treated=_arm(figures, "treated"), control=_arm(figures, "control"))
     estimate, low, high = (
@@ -128,4 +135,4 @@ _STUDIES = listing(
     shrunk_low="shrunk_low",
     shrunk_high="shrunk_high",
 )
-FILLER = Filler(_fill, {"studies": _STUDIES}, frozenset({"group", "metrics", "sd"}))
+FILLER = Filler(_fill, {"studies": _STUDIES}, frozenset({"group", "metrics", "sd", "where"}))

@@ -25,7 +25,7 @@ _MEASURES: dict[Measure, str] = {
 _INTERVAL = r"(?:.* )?(?:{})(?: .*)?".format
 _OF_ESTIMATES = {
     "error": r"(?:.* )?(?:sei?|sete|selog\w*|seln\w*|std ?err(?:or)?|st err|standard error)(?: .*)?|sigma",
-    "variance": "vi?|var|(?:sampling )?variance",
+    "variance": rf"vi?|(?:var|(?:sampling )?variance)(?: ?{_LOG}\w+)?",
     "low": _INTERVAL("low|lower|lb|ll|lcl|lci|start"),
     "high": _INTERVAL("high|upper|ub|ul|ucl|uci|end"),
 }
@@ -56,7 +56,14 @@ _ARM_PARTS: tuple[tuple[Measure, tuple[str, ...]], ...] = (
     ("risk ratio", ("events", "size")),
     ("risk ratio", ("events", "non-events")),
 )
-_NAMES = "(?:first )?authors?|studlab|slab|(?:study|trial)(?: name| id| label)?|name|label|source"
+_OF_CORRELATIONS = {
+    "correlation": "ri?|corr?|(?:pearson(?: s)? )?(?:r|correlation)(?: coefficient)?",
+    "sample size": "ni?|sample(?: size)?|participants",
+}
+_NAMES = (
+    "(?:first )?authors?|studlab|slab|name|label"
+    "|(?:study|trial|paper|article|reference|citation)(?: ?(?:name|id|label))?"
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,12 @@ class Layout:
     figures: Mapping[str, FileColumn]
     measure: Measure
     is_log: bool  # the estimates are the logs of ratios
+
+    @property
+    def outcome(self) -> str:
+        """A file may hold other events beside the deaths, so the finding says which were pooled."""
+        events = self.figures.get("treated events")
+        return "deaths" if events and "death" in plain_name(events) else "the outcome"
 
 
 def plain_name(column: FileColumn) -> str:
@@ -102,6 +115,15 @@ def choose_layout(table: Table, request: Request) -> Layout:
             return Layout(_one_each(table, found, roles), *_measure_of(found["estimate"][0]))
     if not request.value and (layout := _two_arms(table, found)):
         return layout
+    # Beside a standard error or an arm, a correlation is more likely that between two readings of a person.
+    if (request.value or not found) and (layout := _correlations(table, request)):
+        return layout
+    if not found.keys() & {"estimate", "error", "control size", "treated size"} and _has_one_arm(table):
+        raise InputError(
+            f"Each row of {table.name} seems to hold one arm. Put a study's two arms side by side, as "
+            "treated events, treated total, control events and control total. To pool single proportions or "
+            f"means, use the ranking report. {table.listing()}"
+        )
     raise InputError(
         f"{table.name} does not show which columns hold each study's result. Name its estimate with --value "
         "and its standard error with --sd, or head the columns as estimate, lower and upper, or as treated "
@@ -119,6 +141,29 @@ def _two_arms(table: Table, found: dict[str, list[FileColumn]]) -> Layout | None
             if all(role in both for role in roles):
                 return Layout(_one_each(table, both, roles), measure, is_log=False)
     return None
+
+
+def _correlations(table: Table, request: Request) -> Layout | None:
+    found = {
+        role: [
+            each for each in table.columns if each.kind == "values" and re.fullmatch(words, plain_name(each))
+        ]
+        for role, words in _OF_CORRELATIONS.items()
+    }
+    if request.value:
+        found["correlation"] = [
+            each for each in found["correlation"] if each is table.column(request.value, "--value")
+        ]
+    # Whole numbers under r are responders.
+    if request.sd or not all(found.values()) or found["correlation"][0].holds_only(r"\s*[0-9]+([.,]0*)?\s*"):
+        return None
+    return Layout(_one_each(table, found, list(found)), "correlation", is_log=False)
+
+
+def _has_one_arm(table: Table) -> bool:
+    names = [plain_name(column) for column in table.columns if column.kind == "values"]
+    has = {part for part, words in _OF_ARMS.items() for name in names if re.fullmatch(f"(?:{words})i?", name)}
+    return "size" in has and bool(has & {"events", "mean"})
 
 
 def _named_arm(table: Table, parts: Sequence[str]) -> dict[str, list[FileColumn]]:
@@ -196,6 +241,7 @@ def choose_names(table: Table, request: Request, taken: Sequence[FileColumn]) ->
         return [table.column(request.group, "--group")]
     free = [column for column in table.columns if column not in taken and column.kind != "empty"]
     named = [column for column in free if re.fullmatch(_NAMES, plain_name(column))]
+    named = named or [column for column in free if plain_name(column) == "source"]  # or a kind of paper
     # A column such as a country repeats, and would make separate studies look like one.
     distinct = [column for column in free if len(column.sample) > 0.8 * len(table.first_rows)]
     texts = [column for column in (*named, *distinct) if column.kind == "text"]

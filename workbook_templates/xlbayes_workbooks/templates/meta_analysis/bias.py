@@ -18,6 +18,8 @@ _FEW_EVENTS, _VERY_FEW_EVENTS = 5, 2
 # How far an estimate lies from the middle of its interval, in half-widths. Rounding explains the first.
 _SLIGHTLY_OFF, _FAR_OFF = 0.04, 0.3
 
+_UNLIKE_SDS, _VERY_UNLIKE_SDS = 8, 30  # the largest over the least; chance gives 5 among tiny studies
+
 
 def write(book: Book, rows: int) -> None:
     purpose = "If dull results go unpublished, the imprecise studies that remain lean to one side."
@@ -147,12 +149,13 @@ def _what_was_typed(sheet: Sheet, rows: int) -> None:
         rows,
         Array.of("off_centre", "Off centre", off_centre(scaled)),
         Array.of("off_centre_log", "As a ratio", off_centre("LN({})".format, "interval_lows>0")),
+        per_study("arm_sds", "SD of its arms", 'IF(readings="means",SQRT(treated_sds*control_sds),"")'),
         per_study("name_keys", "Name, to match", key),
         per_study("first_of_name", "First of its name", f"--(MATCH(name_keys,name_keys,0)={POSITION})"),
     )
     are_ratios = (
-        f"AND(NOT(is_ratio),COUNT(off_centre_log)=COUNT(off_centre),SUM(off_centre_log)<SUM(off_centre)/2,"
-        f"SUM(off_centre)>{_SLIGHTLY_OFF}*COUNT(off_centre))"
+        "AND(NOT(is_ratio),NOT(is_correlation),COUNT(off_centre_log)=COUNT(off_centre),"
+        f"SUM(off_centre_log)<SUM(off_centre)/2,SUM(off_centre)>{_SLIGHTLY_OFF}*COUNT(off_centre))"
     )
     lopsided = words.sentence(
         "The estimate of {name} is far from the middle of its interval. Check it for a typing slip.",
@@ -164,6 +167,16 @@ def _what_was_typed(sheet: Sheet, rows: int) -> None:
         "The intervals are lopsided, as those of ratios are. Set the measure to a ratio.",
     )
     book.check("Each interval is symmetric", f"MAX(off_centre)<{_FAR_OFF}", lopsided, warning=True)
+    are_alike = "MAX(arm_sds)<={}*MIN(arm_sds)".format
+    book.assumption(
+        "one scale for all studies",
+        are_alike(_UNLIKE_SDS),
+        "The studies' SDs are so unlike that they seem to use different scales or units. Convert them to "
+        "one, or set the measure to standardised difference.",
+        warning=are_alike(_VERY_UNLIKE_SDS),
+        tested='AND(measure="difference",COUNT(arm_sds)>1)',
+        if_untested="Only a difference of means, with their SDs, needs and allows that test.",
+    )
     book.assumption(
         "one row for each study",
         "SUM(first_of_name)=studies",

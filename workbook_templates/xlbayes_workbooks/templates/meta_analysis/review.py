@@ -12,6 +12,7 @@ Measure: TypeAlias = Literal[
     "odds ratio",
     "hazard ratio",
     "ratio",
+    "correlation",
 ]
 
 
@@ -26,7 +27,7 @@ class Arm:
 
 @dataclass(frozen=True)
 class Study:
-    """An estimate with its standard error (of the log, for a ratio) or its interval, or else two arms."""
+    """An estimate with its standard error (on the scale of pooling) or its interval, or else two arms."""
 
     name: str
     estimate: float | None = None

@@ -24,8 +24,8 @@ ESTIMATE, ERROR, LOW, HIGH, X1, SD1, N1, X2, SD2, N2 = (f"[@{name}]" for name, *
 
 def write(book: Book, studies: Sequence[Study], rows: int) -> None:
     purpose = (
-        "For each study give an estimate with its standard error (of the log, for a ratio) or its interval, "
-        "or else the results of its two arms."
+        "For each study give an estimate with its standard error (of the log, for a ratio; for a "
+        "correlation, 1/SQRT(n-3)) or its interval, or else the results of its two arms."
     )
     sheet = book.sheet("Studies", "Studies", purpose, (26, *[10.5] * 10, 11.5, 11, 11, 9))
     sheet.freeze()
@@ -38,7 +38,11 @@ def write(book: Book, studies: Sequence[Study], rows: int) -> None:
         Entry("names", "Study", [study.name for study in studies], None),
         *entries,
         Column("readings", "Read as", _reading(), style.GENERAL),
-        Column("effects", Formula('IF(is_ratio,"Log of the ratio","Effect")'), _effect()),
+        Column(
+            "effects",
+            Formula('IF(is_ratio,"Log of the ratio",IF(is_correlation,"Fisher z","Effect"))'),
+            _effect(),
+        ),
         Column("effect_errors", "Standard error", _error()),
         Column(
             "fewest_events",
@@ -62,6 +66,7 @@ _SMALLEST = f"MIN({X1},{N1}-{X1},{X2},{N2}-{X2})"
 def _reading() -> Formula:
     """Which of a row's figures are used: the first complete set."""
     scalable = f"OR(NOT(is_ratio),MIN({ESTIMATE},{LOW})>0)"
+    scalable += f",OR(NOT(is_correlation),MAX(MAX({ESTIMATE},{HIGH}),-MIN({ESTIMATE},{LOW}))<1)"
     whole = f"{X1}=INT({X1}),{X2}=INT({X2})"
     has_no_contrast = f"AND(is_ratio,OR({X1}+{X2}=0,{X1}+{X2}={N1}+{N2}))"
     ways = (
@@ -98,7 +103,7 @@ def by_measure(odds_ratio: str, risk_ratio: str, risk_difference: str) -> str:
 
 
 def scaled(figure: str) -> str:
-    return f"IF(is_ratio,LN({figure}),{figure})"
+    return f"IF(is_ratio,LN({figure}),IF(is_correlation,ATANH({figure}),{figure}))"
 
 
 # Events and non-events in each arm. Where one is 0, each gets a half (Haldane and Anscombe).

@@ -8,18 +8,19 @@ from xlbayes_workbooks.kit.charts import Axis
 from xlbayes_workbooks.kit.figures import ChartData
 from xlbayes_workbooks.templates._shared import INTERVAL_HEADINGS, level_input
 from xlbayes_workbooks.templates.meta_analysis.review import Measure, Review
+from xlbayes_workbooks.templates.meta_analysis.studies import LEFT_OUT
 
 WIDTHS = (33, 22, 10.5, 10.5, 11, *[12.5] * 6)
 _MOST_PLOTTED = 100
 _FEWEST_CHART_ROWS = 19
-_EFFECT = words.sentence("{measure} {of} {outcome}", of='IF(is_ratio,"for","in")')
-EFFECT_TITLE = words.capitalised(f'IF(is_ratio,"log ","")&{_EFFECT}')
+_EFFECT = words.sentence("{measure} {of} {outcome}", of='IF(OR(is_ratio,is_correlation),"for","in")')
+EFFECT_TITLE = words.capitalised(f'IF(is_ratio,"log ",IF(is_correlation,"Fisher z of the ",""))&{_EFFECT}')
 ABOVE_HEADING = words.sentence("Chance above\N{NO-BREAK SPACE}{mark}", mark=words.amount("compared_with"))
 
 
 def as_reported(effect: str) -> str:
-    """Effects are pooled as logs where the measure is a ratio."""
-    return f"IF(is_ratio,EXP({effect}),{effect})"
+    """Effects are pooled as logs where the measure is a ratio, and correlations as Fisher's z."""
+    return f"IF(is_ratio,EXP({effect}),IF(is_correlation,TANH({effect}),{effect}))"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,11 @@ def write(sheet: Sheet, plot: Plot, review: Review) -> None:
         "threshold",
         "An effect to compare with",
         None,
-        rules.optional(rules.number("a number, above 0 for a ratio", "OR(@>0,NOT(is_ratio))")),
+        rules.optional(
+            rules.number(
+                "a number that the measure can be", "IF(is_ratio,@>0,OR(ABS(@)<1,NOT(is_correlation)))"
+            )
+        ),
         note="Empty for no effect.",
     )
     sheet.input(
@@ -99,7 +104,11 @@ def _results(sheet: Sheet) -> None:
         Field(f"spread_{part}", Formula(f"spread_{part}_effect"), style.NUMBER)
         for part in ("median", "low", "high")
     )
-    sheet.fields(Formula('"SD between studies"&IF(is_ratio,", of the log","")'), *spreads, None)
+    sheet.fields(
+        Formula('"SD between studies"&IF(is_ratio,", of the log",IF(is_correlation,", of z",""))'),
+        *spreads,
+        None,
+    )
     shares = (
         Field(f"i_squared_{part}", Formula(f"spread_{part}^2/(spread_{part}^2+typical_variance)"), "0%")
         for part in ("median", "low", "high")
@@ -146,4 +155,6 @@ def _findings() -> list[str]:
         chance=words.chance(on_its_side("new_above")),
         **{part: in_words(f"new_{part}", "new") for part in ("low", "high")},
     )
-    return [average, chance, new]
+    unused = f'COUNTIF(readings,"{LEFT_OUT}")'
+    more = words.sentence(" Left out: {count} more, where nobody or everybody had the event.", count=unused)
+    return [f'{average}&IF({unused}>0,{more},"")', chance, new]

@@ -18,7 +18,8 @@ METHOD = {
     "Priors": (
         "The average effect has a flat prior. The spread has a half-Cauchy one, which gives way if the "
         f"studies differ more than it expects. Its median is {_USUAL_SPREAD} for the log of a ratio and "
-        "for a standardised difference. A plain difference has no natural unit, so there it is the SD of the "
+        "for a standardised difference, and half that for a correlation, which is pooled as Fisher's z. "
+        "A plain difference has no natural unit, so there it is the SD of the "
         "estimates or a typical standard error, whichever is larger. A prior of 0 gives the fixed-effect "
         "analysis, in which every study has the same true effect."
     ),
@@ -49,7 +50,7 @@ def per_study(name: str | None, heading: str, formula: str, shown: str = style.N
 def model(book: Book, rows: int) -> None:
     sheet = model_sheet(book, (44, 24, *[14] * 16))
     _settings(sheet)
-    sheet.heading("Posteriors, of logs where the measure is a ratio")
+    sheet.heading("Posteriors, of logs for a ratio, and of Fisher's z for a correlation")
     sheet.headings("", "Median", "Low", "High", "Distribution", left=(0, 4))
     for name, label, which in (("average", "Average effect", "mean"), ("new", "A new study", "new")):
         _posterior(sheet, name, label, f'HIERARCHICAL_POSTERIOR(data,"{which}",prior_used)')
@@ -70,6 +71,7 @@ def _settings(sheet: Sheet) -> None:
     sheet.heading("Settings")
     for name, label, formula in (
         ("is_ratio", "The measure is a ratio", 'RIGHT(measure,5)="ratio"'),
+        ("is_correlation", "It is a correlation", 'measure="correlation"'),
         ("takes_means", "It can come from means", 'OR(measure="difference",LEFT(measure,8)="standard")'),
         ("takes_counts", "It can come from counts", 'OR(measure="odds ratio",LEFT(measure,4)="risk")'),
     ):
@@ -84,7 +86,8 @@ def _settings(sheet: Sheet) -> None:
     sheet.output(
         "usual_spread",
         "The default prior's median",
-        f'IF(OR(is_ratio,LEFT(measure,8)="standard"),{_USUAL_SPREAD},ROUND(scatter,1-INT(LOG10(scatter))))',
+        f'IF(OR(is_ratio,LEFT(measure,8)="standard"),{_USUAL_SPREAD},'
+        f"IF(is_correlation,{_USUAL_SPREAD / 2},ROUND(scatter,1-INT(LOG10(scatter)))))",
     )
     sheet.output("default_prior", "The default prior", 'PRIOR("HalfCauchy",usual_spread)', None)
     sheet.output("prior_used", "The prior used", 'IF(spread_prior="",default_prior,spread_prior)', None)
