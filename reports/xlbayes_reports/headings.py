@@ -38,6 +38,12 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+TIME_UNITS = word_set(
+    "seconds minutes hours hrs days weeks months years miles km kilometres kilometers cycles demands "
+    "operations revolutions starts landings stunden heures horas"
+)
+
+
 def words_and_numbers(column: FileColumn) -> list[str]:
     """In small letters, however they were joined: userID and user_id both give user and id."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())

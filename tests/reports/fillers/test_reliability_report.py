@@ -207,14 +207,14 @@ def test_a_fleet_that_grows_a_little_is_no_running_total(read):
 
 def test_lots_that_fail_faster_at_greater_ages_get_no_finding(report):
     rows = [(100 * at, 500, at**2) for at in range(1, 9)]
-    assert "The rate is rising" in report("hours,inspected,failed", rows)["status"]
+    assert "The rate is rising" in report("hours,population,failed", rows)["status"]
 
 
 def test_another_column_is_not_taken_for_the_failures(read):
     rows = [(5.5, 26), (9.1, 26), (2.2, 30), (0.4, 34)]
     with pytest.raises(InputError, match="--value 1"):
-        read("time,voltage", rows)
-    assert read("time,voltage", rows, value="1") == (4, pytest.approx(17.2), "lives")
+        read("time,gap", rows)
+    assert read("time,gap", rows, value="1") == (4, pytest.approx(17.2), "lives")
 
 
 def test_parts_that_wear_out_get_a_weibull(report):
@@ -376,3 +376,161 @@ def test_inspected_lots_each_get_a_curve_though_none_survive(report):
         rows += [(lot, age, "F", count) for age, count in zip(looks[1:], found, strict=True) if count]
     means = [each["mtbf"] for each in report("lot,hours,status,qty", rows)["groups"]]
     assert means == pytest.approx(stats.weibull_min.mean([2, 4], scale=1000), rel=0.01)
+
+
+def likeliest(intervals, survivors=()):
+    """The Weibull's shape and B10 life, from (start, end, units) and (age, units)."""
+    data = stats.CensoredData(
+        interval=[(start, end) for start, end, units in intervals for _ in range(units)],
+        right=[age for age, units in survivors for _ in range(units)],
+    )
+    shape, _, scale = stats.weibull_min.fit(data, 2, floc=0, scale=1000)
+    return pytest.approx((shape, stats.weibull_min.ppf(0.1, shape, scale=scale)), rel=0.015)
+
+
+FOUND, LEFT = [(0, 400, 50), (0, 900, 90), (400, 900, 180), (700, 1300, 160)], [(900, 40), (1300, 70)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "found", "left"),
+    [
+        ("lower,upper,count", "0,{1},{2}", "{0},{1},{2}", "{0},,{1}"),
+        ("left,right,qty", "NA,{1},{2}", "{0},{1},{2}", "{0},Inf,{1}"),
+        ("L,R,n", "0,{1},{2}", "{0},{1},{2}", "{0},-1,{1}"),
+        ("Start,End,Frequency", "*,{1},{2}", "{0},{1},{2}", "{0},*,{1}"),
+        ("lower hours,upper hours,failures", "0,{1},{2}", "{0},{1},{2}", "{0},,{1}"),
+        ("lower,upper,event,count", "{1},{1},Left,{2}", "{0},{1},Interval,{2}", "{0},9999,Right,{1}"),
+        ("Quantity,Last Inspected,State,End Time", "{2},0,F,{1}", "{2},{0},F,{1}", "{1},0,S,{0}"),
+        ("last seen running,found failed,qty", "0,{1},{2}", "{0},{1},{2}", "{0},,{1}"),
+        ("last seen running,hours,status,qty", "0,{1},F,{2}", "{0},{1},F,{2}", "400,{0},S,{1}"),
+        ("lower,upper,failed,suspended", "0,{1},{2},0", "{0},{1},{2},0", "{0},,0,{1}"),
+    ],
+)
+def test_two_columns_give_the_ages_between_which_a_unit_failed(report, heading, first, found, left):
+    rows = [(found if each[0] else first).format(*each) for each in FOUND]
+    result = report(heading, [(row,) for row in (*rows, *(left.format(*each) for each in LEFT))])
+    assert (result["shape"], result["b10_life"]) == likeliest(FOUND, LEFT)
+
+
+def test_many_intervals_share_rows_and_keep_their_curve(report):
+    rng = np.random.default_rng(6)
+    ages, gaps = 1000 * rng.weibull(2, 6000), rng.uniform(200, 900, 6000)
+    starts = np.floor(ages / gaps) * gaps
+    result = report("lower,upper", zip(starts, starts + gaps, strict=True))
+    assert len(result["life_ages"]) <= 1000
+    assert (result["shape"], result["b10_life"]) == likeliest(
+        zip(starts, starts + gaps, [1] * 6000, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "reason"),
+    [
+        ("lower,upper", [(10, 20), (30, 25)], "which is before its lower"),
+        ("lower,upper,status", [(10, 20, "F"), (30, "", "F")], "though it failed"),
+        ("last seen,hours,status", [(10, 20, "F"), ("", 30, "F")], "put 0 if it was never seen"),
+        ("left,right,hours", [(3, 4, 200), (2, 5, 300)], "holds the exposure"),
+        ("months,status", [(10, "Left"), (30, "Working")], "name the failures with --failed"),
+        ("hours,tested,failed", [(168, 77, 1), (500, 77, 0), (1000, 77, 2)], "inspected again"),
+        ("hours,event", [(10, "Left"), (30, "Interval")], "columns headed lower and upper"),
+        ("start,end,status,qty", [(10, 20, 1, 2), (5, 25, 0, 1)], "holds the exposure"),
+        ("car,km,event", [("A", 70, "Start"), ("A", 90, "Fail"), ("A", 99, "End")], "only from that age on"),
+        ("installed,removed,status", [("2024-01-05", "2025-03-01", "F")], "not turned into ages"),
+        ("days,fail", [(30 * at * at, 3 + at % 4) for at in range(1, 9)], "days only rises"),
+        ("temperature,n_failures,fail", [(66, 0, "no"), (70, 2, "yes"), (53, 1, "yes")], "not obvious"),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, heading, rows, reason):
+    with pytest.raises(InputError, match=reason):
+        read(heading, rows)
+
+
+@pytest.mark.parametrize("is_worded", [False, True])
+def test_units_inspected_once_failed_at_any_time_before(report, is_worded):
+    looks = [(300, 400, 35), (600, 350, 105), (900, 420, 235), (1300, 380, 310)]
+    heading, rows = "hours,inspected,failed", looks
+    if is_worded:
+        heading = "hours,event,count"
+        rows = [row for age, n, x in looks for row in ((age, "Left", x), (age, "Right", n - x))]
+    result = report(heading, rows)
+    expected = likeliest([(0, age, x) for age, _, x in looks], [(age, n - x) for age, n, x in looks])
+    assert (result["shape"], result["b10_life"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "withdrawn"),
+    [("hours,tested,failed", 0), ("hours,at risk,failed", 20), ("lower,upper,inspected,failed", 20)],
+)
+def test_a_sample_that_is_what_was_left_is_the_same_units(report, heading, withdrawn):
+    found = [(0, 400, 70), (400, 900, 190), (900, 1300, 110)]
+    sizes = [500, 430 - withdrawn, 240 - 2 * withdrawn]
+    rows = [
+        (start, end, n, x)[3 - heading.count(",") :] for (start, end, x), n in zip(found, sizes, strict=True)
+    ]
+    result = report(heading, rows)
+    left = [(400, withdrawn), (900, withdrawn), (1300, sizes[2] - 110)]
+    assert (result["shape"], result["b10_life"]) == likeliest(found, left)
+
+
+def test_readouts_of_one_faultless_sample_count_its_hours_once(read):
+    rows = [(168, 77, 0), (500, 77, 0), (1000, 77, 0)]
+    assert read("hours,sample size,failures", rows)[1] == 77_000
+    assert read("hours,sample size,failures", rows, cumulative=False)[1] == 77 * 1668
+
+
+@pytest.mark.parametrize(
+    ("heading", "rests", "options"),
+    [
+        ("side,failed", ("Left,1", "Right,1", "Left,0"), {}),
+        ("mode", ("Left", "Right", "Suspended"), {}),
+        ("status", ("Left", "Right", "Unworn"), {"failed": "Left,Right"}),
+        ("status", ("Left", "Left", "Stayed"), {"failed": "Left"}),
+        ("status,lower spec,upper spec", ("F,5,10", "F,5,10", "S,5,10"), {}),
+        ("status,left,right", ("F,5,10", "F,5,10", "S,5,10"), {"size": "hours"}),
+        ("status,risk", ("F,5", "F,3", "S,2"), {}),
+    ],
+)
+def test_what_only_sounds_like_censoring_leaves_ages_exact(report, heading, rests, options):
+    result = report(f"hours,{heading}", zip((50, 80, 90), rests, strict=True), **options)
+    assert (result["failures"], result["exposure"]) == (2, 220)
+
+
+def test_a_failure_with_no_last_sighting_is_exact_as_in_the_template(report):
+    rows = [(0, 100, "F"), (100, 220, "F"), (200, 500, "S")]
+    blank, stated = (
+        report("last seen running,hours,status", [*rows, (since, 330, "F")])["shape"] for since in ("", 330)
+    )
+    assert blank == stated
+
+
+@pytest.mark.parametrize("event", ["Repair", "replacement"])
+def test_whatever_comes_before_the_end_of_a_record_is_an_event(read, event):
+    rows = [(ord(unit), age, event if failed else "End") for unit, age, failed in HISTORIES]
+    assert read("printer,days,event", [(65, 0, "Start"), (66, 0, "Start"), *rows]) == (5, 900, "repaired")
+    counted = [(*row, 2 * (row[2] == event)) for row in rows]
+    assert read("engine,days,event,count", counted) == (10, 900, "repaired")
+
+
+def test_a_unit_is_known_by_ending_once(read):
+    rows = [(unit, 10 * unit + age, int(age < 90)) for unit in range(1, 8) for age in (5, 40, 90)]
+    assert read("press,days,status", rows) == (14, 910, "repaired")
+
+
+def test_an_mtbf_beyond_the_oldest_age_says_so(report):
+    rows = [(100, "F", 1), (450, "F", 1), (800, "F", 1), (1000, "S", 900)]
+    assert "holds only up to an age of 1,000" in report("hours,status,qty", rows)["finding_1"]
+    ages = stats.expon(scale=100).ppf((np.arange(20) + 0.5) / 20)
+    assert "holds only" not in report("hours", zip(ages))["finding_1"]
+
+
+@pytest.mark.parametrize(("factor", "is_mixed"), [(30, True), (1, False)])
+def test_levels_of_stress_are_groups_and_a_mix_is_called_one(report, factor, is_mixed):
+    ages = stats.weibull_min(2, scale=100).ppf((np.arange(12) + 0.5) / 12)
+    result = report("hours,celsius", [*((age * factor, 85) for age in ages), *((age, 150) for age in ages)])
+    assert [each["name"] for each in result["groups"]] == ["85", "150"]
+    assert ("only for this mix" in result["finding_1"]) == is_mixed
+
+
+def test_a_column_that_only_failures_have_is_no_group(report):
+    rows = [(f"SN{at}", age, fate, "worn" * (fate == "F")) for at, (age, fate) in enumerate(marked("F", "S"))]
+    assert report("serial,hours,status,fault type", rows)["failures"] == 4

@@ -7,13 +7,13 @@ import numpy as np
 
 from xlbayes_reports import outcomes
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.fillers.reliability.columns import SURVIVORS, TIME_UNITS, choose_columns
+from xlbayes_reports.fillers.reliability.columns import MOST_COMPARED, SURVIVORS, choose_columns
 from xlbayes_reports.fillers.reliability.inspections import group_exposures
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import rows_and_columns_used, table_for, with_source
-from xlbayes_reports.headings import name_words
+from xlbayes_reports.headings import TIME_UNITS, name_words
 from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
 from xlbayes_reports.reducing.total_rows import EVERYTHING
@@ -25,7 +25,6 @@ from xlbayes_workbooks.templates._groups import Tally
 from xlbayes_workbooks.templates.reliability import Fleet, Life
 
 _MOST_AGES = 1000  # beyond which neighbouring ages share a row
-_MOST_COMPARED = 12  # groups that each get a curve of their own
 _MULTIPLE = re.compile(r",? ?\(?\b(?:in )?(thousand|million)s?\b(?: of)?\)?")
 _SCALED = re.compile(r"thousand|million|kilo\b|\bk\b|[0-9]")
 _PLURALS = {word: f"{word}s" for word in ("hour", "day", "week", "month", "cycle")}
@@ -41,7 +40,7 @@ def _fill(request: Request) -> Filled:
     fleet = _fleet(log, request)
     columns = log.columns
     roles = log.roles if fleet.units else replace(log.roles, group=None)
-    used = [roles.group, columns.time, columns.event, columns.running, columns.count]
+    used = [roles.group, columns.time, columns.since, columns.event, columns.running, columns.count]
     used += [columns.unit] * log.repaired + [columns.date] * (fleet.trend is not None)
     log.totals.remarks += rows_and_columns_used(table, used, request)
     return with_source(reliability.build(fleet), log.totals, roles, log.remarks)
@@ -52,9 +51,11 @@ def _fleet(log: Log, request: Request) -> Fleet:
     used, codes = np.unique(log.totals.frame[log.labels], return_inverse=True)
     is_counted = columns.event and not name_words(columns.event) & {*SURVIVORS, "cens", "results", "outcomes"}
     events = plural(columns.event, "failures") if columns.event and is_counted else "failures"
-    words = events, _exposure_name(columns.time), noun(columns.label, "unit")
+    words = events, _exposure_name(columns.time, is_end=bool(columns.since)), noun(columns.label, "unit")
     # Where each row is one life, a serial number is no group.
-    is_serial = len(used) == len(codes) and not (request.group or request.unit or log.repaired)
+    is_serial = len(used) == len(codes) and not (
+        request.group or request.unit or log.repaired or log.are_samples
+    )
     is_too_many = len(used) > reliability.MOST_UNITS
     if log.are_lives and (is_serial or is_too_many or not columns.label):
         units = []
@@ -73,18 +74,20 @@ def _fleet(log: Log, request: Request) -> Fleet:
         rows = codes, log.failures, log.exposures
         drift = None if log.dates is None else trend(*rows, log.dates)
         return Fleet(units, *words, dispersion=dispersion(*rows), trend=drift)
-    is_compared = 1 < len(units) <= _MOST_COMPARED and len(units) < len(codes) and not log.repaired
+    is_compared = 1 < len(units) <= MOST_COMPARED and len(units) < len(codes) and not log.repaired
     return Fleet(units, *words, _lives(log, codes * is_compared), log.repaired)
 
 
 def _lives(log: Log, groups: Codes) -> list[Life]:
     if not log.inspections:
         return _rows(log.ages, log.failures, log.running, groups, repaired=log.repaired)
-    _, starts, ends = log.inspections
-    since, none = dict(zip(ends.tolist(), starts.tolist(), strict=True)), np.zeros(len(groups))
-    found = _rows(ends[log.inspections.places(log.ages)], log.failures, none, groups)
-    lives = [life._replace(since=since[life.age]) for life in found]
-    return sorted(lives + _rows(log.ages, none, log.running, groups), key=lambda life: life.age)
+    (places, starts, ends), has_failed = log.inspections, log.failures > 0
+    keys, rows = np.unique((places * MOST_COMPARED + groups)[has_failed], return_inverse=True)
+    places, owners = np.divmod(keys, MOST_COMPARED)
+    found = sums_by(rows, len(keys), log.failures[has_failed])
+    figures = ends[places], found, 0 * found, owners, starts[places]
+    lives = [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
+    return sorted(lives + _rows(log.ages, 0 * log.ages, log.running, groups), key=lambda life: life.age)
 
 
 def _rows(
@@ -99,20 +102,20 @@ def _rows(
         by_rank = distinct[:: 2 * len(distinct) // _MOST_AGES]
         edges = np.union1d(by_rank, np.geomspace(distinct[0], distinct[-1], _MOST_AGES // 2))
         places = np.searchsorted(edges, ages, "right")
-    keys, rows = np.unique(places * _MOST_COMPARED + groups[used], return_inverse=True)
+    keys, rows = np.unique(places * MOST_COMPARED + groups[used], return_inverse=True)
     leaving = running + failures * (not repaired)
     weights = np.where(sums_by(rows, len(keys), leaving)[rows] > 0, leaving, failures)
     shared = ratio(sums_by(rows, len(keys), ages, weights), sums_by(rows, len(keys), weights))
     figures = (
-        shared if len(distinct) > _MOST_AGES else distinct[keys // _MOST_COMPARED],
+        shared if len(distinct) > _MOST_AGES else distinct[keys // MOST_COMPARED],
         sums_by(rows, len(keys), failures),
         sums_by(rows, len(keys), running),
-        keys % _MOST_COMPARED,
+        keys % MOST_COMPARED,
     )
     return [Life(*row) for row in zip(*(each.tolist() for each in figures), strict=True)]
 
 
-def _exposure_name(time: FileColumn | float) -> str:
+def _exposure_name(time: FileColumn | float, *, is_end: bool) -> str:
     """What a sentence counts exposure in: hours, for a column named Time to failure (h)."""
     name = spoken(time, "exposure").replace("_", " ")
     if scale := _MULTIPLE.search(name):  # as in "miles (thousands)"
@@ -122,7 +125,7 @@ def _exposure_name(time: FileColumn | float) -> str:
         words = {_PLURALS.get(word, word) for word in (*name_words(time), time.unit.lower())}
         if len(units := words & TIME_UNITS) == 1:
             return units.pop()
-    name = re.sub(r"^(ttf|tbf|life|lifetime|age|time to .*|.* time)$", "time", name)
+    name = "time" if is_end else re.sub(r"^(t|ttf|tbf|life|lifetime|age|time to .*|.* time)$", "time", name)
     return name if re.search(r"[^su]s\b", name) else f"units of {name}"
 
 

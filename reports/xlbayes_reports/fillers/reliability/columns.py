@@ -6,28 +6,28 @@ from dataclasses import dataclass
 
 from xlbayes_reports.columns import is_bookkeeping, named_size, not_obvious, only
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.headings import are_complements, name_words, word_set
+from xlbayes_reports.fillers.reliability.intervals import interval_columns, is_last_seen
+from xlbayes_reports.headings import TIME_UNITS, are_complements, name_words, word_set
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.numbers import number_in, plain, readings
 from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, MISSING
 from xlbayes_workbooks.errors import InputError
 
-TIME_UNITS = word_set(
-    "seconds minutes hours hrs days weeks months years miles km kilometres kilometers cycles demands "
-    "operations revolutions starts landings stunden heures horas"
-)
 STATUSES = word_set("status state event outcome result indicator flag fate censor cens censoring")
 SURVIVORS = word_set(
     "censored suspended suspension suspensions running survived survivor survivors surviving alive unfailed "
     "passed pass ok okay good working intact healthy functional operational active runout success "
     "zensiert censuré censurado"
 )
-TESTED = word_set("tested inspected sample samples size devices population")
+_SAMPLES = word_set("tested inspected sample samples")
+TESTED = _SAMPLES | word_set("size devices population")
+END_OF_RECORD = frozenset({"end", "end of observation"})
 MODES = word_set("mode cause reason")
 _TIMES = TIME_UNITS | word_set(
     "time exposure service life lifetime lifespan ttf tbf mileage odometer distance duration"
 )
-_WEAKER_TIMES = word_set("age uptime runtime usage"), word_set("n size trials attempts visits sessions users")
+_AGES = word_set("age uptime runtime usage")
+_TRIALS = word_set("n size trials attempts visits sessions users")
 _NOT_TIMES = word_set("downtime down repair outage cost per rate")
 _FAILURES = word_set(
     "failed fail failure failures fails events incidents incident defects faults breakdowns died dead "
@@ -40,13 +40,15 @@ _UNITS = word_set(
     "unit id serial sn system engine machine asset equipment vehicle truck bus car pump aircraft plane "
     "turbine compressor generator locomotive device tag"
 )
-_KINDS = word_set(
+_STRESSES = word_set("temp temperature celsius fahrenheit kelvin volt volts voltage stress load")
+_KINDS = _STRESSES | word_set(
     "type kind group brand make model design version variant supplier vendor manufacturer lot batch material "
-    "alloy treatment condition temp temperature voltage stress load level product sku name item plant site"
+    "alloy treatment condition level product sku name item plant site"
 )
 _REMARKS = MODES | word_set("comment comments note notes description remarks")
 _ENTRIES = word_set("entry entered start")
 _PERIODS = word_set("year quarter month week day date period")
+MOST_COMPARED = 12  # groups that each get a curve of their own
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,24 @@ class Columns:
     label: FileColumn | None
     unit: FileColumn | None  # whose rows may be one unit's history
     date: FileColumn | None
+    since: FileColumn | None  # the age when last seen running, where `time` is that when found failed
 
 
 def names_a_unit(column: FileColumn) -> bool:
-    return bool(name_words(column) & _UNITS) and not names_a_kind(column)
+    return bool(name_words(column) & _UNITS) and not names_a_kind(column) and "date" not in name_words(column)
 
 
 def names_a_kind(column: FileColumn) -> bool:
     return bool(name_words(column) & _KINDS - {"name"})
+
+
+def names_those_at_risk(column: FileColumn) -> bool:
+    words = name_words(column)
+    return "risk" in words and bool(words & {"at", "n"}) and not words & _TIMES
+
+
+def names_a_sample(column: FileColumn) -> bool:
+    return bool(name_words(column) & _SAMPLES) or names_those_at_risk(column)
 
 
 def choose_columns(table: Table, request: Request) -> Columns:
@@ -93,13 +105,19 @@ def choose_columns(table: Table, request: Request) -> Columns:
             free.remove(column)
         return column
 
+    since = None
+    if ends := _interval(table, free, time):
+        since, time = taken(ends[0]), time or taken(ends[1])
     if time is None:
         time = taken(_time(free))
     if event is None and request.value != "1":
-        event = taken(_event(table, free, has_time=time is not None))
+        event = taken(_event(table, free, has_time=time is not None and not since))
     time = time or taken(_unnamed_time(free))
     if time is None:
-        raise not_obvious(table, "holds the exposure", "name it with --size, or give a number for every row")
+        remedy = "name it with --size, or give a number for every row"
+        if any(each.kind == "dates" for each in free):
+            remedy += ". Dates are not turned into ages: add a column of each unit's time in service"
+        raise not_obvious(table, "holds the exposure", remedy)
     if event and isinstance(time, FileColumn) and request.size is None and are_complements(event, time):
         raise InputError(
             f"{time.name} looks like the trials with no failure, and the exposure must count them all: add a "
@@ -109,21 +127,48 @@ def choose_columns(table: Table, request: Request) -> Columns:
     if entries and request.size is None and not name_words(entries[0]) & _PERIODS:
         raise InputError(
             f"{entries[0].name} looks like the age from which each unit was watched, which this report "
-            "cannot allow for. Give the time since then, and name it with --size."
+            "cannot allow for. Give the time since then, and name it with --size. If units failed between "
+            "two ages, head those lower and upper."
         )
     running = None
     if event and _are_counts(event) and name_words(event) & _FAILURES:
         running = taken(only([each for each in free if name_words(each) & SURVIVORS and _are_counts(each)]))
-    if request.count is None and running is None:
+        has_sizes = count or any(map(names_a_sample, _numbers(free)))
+        if since and not (running or has_sizes) and _texts(event) - {"0", "1"}:
+            count, event = event, None
+    if request.count is None and not (running or count):
         count = taken(_count(table, free, event))
     date = date or taken(only([each for each in free if each.kind == "dates" or _is_period(each)]))
     units = [each for each in free if names_a_unit(each) and each.kind != "dates"]
     repeating = only([each for each in units if _repeats(table, each)])
+    if event and not (unit or repeating):
+        repeating = only([each for each in free if _ends_once(table, each, event) and not names_a_kind(each)])
     label = label or unit or repeating or _label(table, free)
     unit = unit or repeating or only(units)  # it may repeat further down
-    if event is None and request.value != "1":
+    if event is None and request.value != "1" and not since:
         _require_only_failures(table, [each for each in free if each not in (label, unit)])
-    return Columns(time, event, running, count, label, unit or label, date)
+    return Columns(time, event, running, count, label, unit or label, date, since)
+
+
+def _interval(table: Table, free: Sequence[FileColumn], time: FileColumn | float | None) -> list[FileColumn]:
+    """The two ages between which a unit failed. A `time` that was named must be the later."""
+    words = set().union(*map(name_words, table.columns))
+    has_status = words & (STATUSES | _FAILURES | SURVIVORS) or any(
+        _texts(each) & (FATES.keys() | {"f"}) for each in table.columns
+    )
+    numbers = [each for each in _numbers(free) if _texts(each) - {"0", "1"} or not has_status]
+    if last_seen := only([each for each in _numbers(free) if is_last_seen(each)]):
+        others = [each for each in numbers if each is not last_seen]
+        found = [each for each in others if name_words(each) & {"found", "at"}]
+        end = time or _time(others) or only(found)
+        if isinstance(end, FileColumn) and len((name_words(last_seen) | name_words(end)) & TIME_UNITS) < 2:
+            return [last_seen, end]
+    named = [time] if isinstance(time, FileColumn) else []
+    ends = interval_columns([*numbers, *named], are_tallies=bool(words & _QUANTITIES) and not has_status)
+    if ends and time is None and any(_is_time(each, _TIMES) for each in numbers if each not in ends):
+        remedy = f'name it with --size. If each unit failed between two ages, that is "{ends[1].name}"'
+        raise not_obvious(table, "holds the exposure", remedy)
+    return ends if ends and time in (None, ends[1]) else []
 
 
 def _numbers(free: Sequence[FileColumn]) -> list[FileColumn]:
@@ -139,17 +184,18 @@ def _is_time(column: FileColumn, hints: frozenset[str]) -> bool:
 
 
 def _time(free: Sequence[FileColumn]) -> FileColumn | None:
-    for hints in (_TIMES, *_WEAKER_TIMES):
-        if found := [each for each in _numbers(free) if _is_time(each, hints)]:
-            return only(found) or only([each for each in found if not name_words(each) & _FAILURES])
+    for hints in (_TIMES, _AGES, _TRIALS):
+        found = [each for each in _numbers(free) if _is_time(each, hints)]
+        others = [each for each in found if not name_words(each) & _FAILURES]
+        if found := others if hints is _TRIALS else found:  # n_failures is no number of trials
+            return only(found) or only(others)
     return None
 
 
 def _unnamed_time(free: Sequence[FileColumn]) -> FileColumn | None:
     """The only column of numbers left, unless its name says that it is something else."""
-    others = _NOT_TIMES | _FAILURES | _QUANTITIES | _KINDS | _UNITS
-    column = only([each for each in _numbers(free) if not name_words(each) & _QUANTITIES])
-    return column if column and not name_words(column) & others else None
+    column = only([each for each in _numbers(free) if not name_words(each) & (_QUANTITIES | _UNITS)])
+    return column if column and not name_words(column) & (_NOT_TIMES | _FAILURES | _KINDS) else None
 
 
 def _event(table: Table, free: Sequence[FileColumn], *, has_time: bool) -> FileColumn | None:
@@ -158,7 +204,7 @@ def _event(table: Table, free: Sequence[FileColumn], *, has_time: bool) -> FileC
 
     fates = FATES.keys() | FATE_LETTERS.keys()
     named = [each for each in free if not name_words(each) & (_NOT_TIMES | TIME_UNITS | _PERIODS)]
-    counts = [each for each in _numbers(free) if _are_counts(each) and has_time]
+    counts = [each for each in _numbers(free) if _are_counts(each) and has_time and not names_a_kind(each)]
     for found in (
         [each for each in free if (texts := _texts(each)) <= fates and texts - {"s", "c", "r", "p"}],
         [each for each in named if name_words(each) & STATUSES and not name_words(each) & _QUANTITIES],
@@ -182,9 +228,10 @@ def _count(table: Table, free: Sequence[FileColumn], event: FileColumn | None) -
     # One that is surely a quantity is taken even with a slip in it, which is then refused.
     sure = {"quantity", "qty"}
     named = [each for each in free if name_words(each) & (_QUANTITIES if each in whole else sure)]
+    named = named or [each for each in whole if names_those_at_risk(each)]
     if event and _are_counts(event) and name_words(event) & _FAILURES and len(_texts(event) - {"0", "1"}):
         # Beside counts of failures, hours may be each unit's or the total of them all.
-        doubtful = [each for each in named if not name_words(each) & TESTED]
+        doubtful = [each for each in named if not (name_words(each) & TESTED or names_a_sample(each))]
     else:
         doubtful = [each for each in whole if not named and _is_mostly_one(table, each)]
     if doubtful or len(named) > 1:
@@ -205,10 +252,29 @@ def _label(table: Table, free: Sequence[FileColumn]) -> FileColumn | None:
         and (each in texts or name_words(each) <= {"unit", "group", "plant", "no", "id"})
     ]
     if len(found := hinted or texts) > 1:
+        found = [each for each in found if all(map(str.strip, _cells(table, each)))] or found
         found = [each for each in found if _repeats(table, each)] or found
     if len(found) > 1:
         raise not_obvious(table, "holds the groups", "name it with --group")
-    return only(found)
+    stresses = [each for each in _numbers(free) if name_words(each) & _STRESSES and _are_levels(table, each)]
+    return only(found or stresses)
+
+
+def _are_levels(table: Table, column: FileColumn) -> bool:
+    """As the few temperatures of an accelerated test are."""
+    cells = _cells(table, column)
+    return 1 < len(column.sample) <= min(MOST_COMPARED, len(cells) / 2) and all(map(str.strip, cells))
+
+
+def _ends_once(table: Table, column: FileColumn, status: FileColumn) -> bool:
+    """Whether some status occurs once for each of its values, as the end of a unit's record does."""
+    pairs = list(zip(_cells(table, column), _cells(table, status), strict=False))
+    is_cut = len(pairs) < table.likely_rows  # so that the last unit may not have ended yet
+    fewest = 2 if _texts(status) & END_OF_RECORD else 3
+    if not (fewest <= len(column.sample) < len(pairs) and len(status.sample) <= 3):
+        return False
+    ended = ([unit for unit, own in pairs if own == each] for each in status.sample)
+    return any(len(column.sample) - is_cut <= len(each) == len(set(each)) for each in ended)
 
 
 def _require_only_failures(table: Table, others: Sequence[FileColumn]) -> None:

@@ -40,13 +40,13 @@ class History:
         if self.rows.max() < 2:
             return False
         if _SAYS_CUMULATIVE.search(heading) and not (are_lives and self.survivors.max() > 1):
-            return not (unit and names_a_kind(unit) and are_lives) or self._ends_running()
-        if unit is None and (are_lives or self.dates is None):
+            return not (unit and names_a_kind(unit) and are_lives) or self.ends_running()
+        if unit is None and are_lives:
             return False
         is_unit = unit is not None and (request.unit is not None or names_a_unit(unit))
         if (
             are_lives
-            and self._ends_running()
+            and self.ends_running()
             and -np.log(self.rows[self.rows > 0]).sum() < (_SIGN if is_unit else _PROOF)
         ):
             return True
@@ -58,7 +58,7 @@ class History:
         ):
             return True
         if not are_lives:
-            if chance < _PROOF and self.has_running_counts:
+            if chance < _PROOF and self.has_running_counts and (unit or self.dates is not None):
                 return True
             if chance > _PROOF or self.steps().max() > 0.75 * self.times.max() or self._barely_grows():
                 return False
@@ -92,7 +92,7 @@ class History:
         """Whether each row, in this order, is of the same unit as the one before."""
         return np.equal(np.diff(self.units[order], prepend=-1), 0)
 
-    def _ends_running(self) -> bool:
+    def ends_running(self) -> bool:
         """Each unit is last seen running exactly once, at its greatest age."""
         at_the_end = np.bincount(self.units, self.running * (self.times == self.ends[self.units]))
         return bool(np.all(((self.survivors == 1) & (at_the_end == 1)) | (self.rows == 0)))

@@ -16,6 +16,7 @@ _FEWEST_AT_FIRST, _LEAST_SHARE_AT_FIRST = 5, 0.02  # of the failures; exact ages
 _TIED = 4  # failures at one age
 _MOST_INSPECTIONS = 30  # with more, it matters little when between them a unit failed
 _MOST_INTERVALS = 250  # beyond which neighbours are joined
+_MOST_STATED = 1000
 _ROUNDS = 6
 _TO_END_OF_PERIOD = {"rounded": 0.5, "completed": 1.0}
 _WHICH_AGES = (
@@ -25,14 +26,35 @@ _WHICH_AGES = (
 
 
 class Inspections(NamedTuple):
-    """The failures up to each `stated` age, and after the last, happened between its `starts` and `ends`."""
+    """Each row's failures happened between the `starts` and the `ends` at its place."""
 
-    stated: Floats
+    places: Codes
     starts: Floats
     ends: Floats
 
-    def places(self, ages: Floats) -> Codes:
-        return np.searchsorted(self.stated[:-1], ages)
+
+def stated_inspections(since: Floats, ages: Floats, failures: Floats) -> Inspections | None:
+    """Where each row has an interval of its own. Of very many, neighbours share their average."""
+    has_failed = failures > 0
+    starts, ends, counts = (each[has_failed] for each in (since, ages, failures))
+    if not (starts < ends).any():
+        return None
+    edges = np.union1d(starts, ends)
+    while True:
+        first, last = (np.searchsorted(edges, each) for each in (starts, ends))
+        keys, own = np.unique((first * (len(edges) + 1) + last) * 2 + (starts < ends), return_inverse=True)
+        if len(keys) <= _MOST_STATED:
+            break
+        edges = edges[:: max(2, len(edges) // _MOST_STATED)]
+    places = np.zeros(len(ages), np.intp)
+    places[has_failed] = own
+    totals, rows = sums_by(own, len(keys), counts), np.unique(own, return_index=True)[1]
+    # As offsets from one of its rows, so that an interval with no neighbour keeps its very ages.
+    averages = (
+        each[rows] + sums_by(own, len(keys), each - each[rows][own], counts) / totals
+        for each in (starts, ends)
+    )
+    return Inspections(places, *averages)
 
 
 def find_inspections(
@@ -58,7 +80,9 @@ def find_inspections(
         ends, starts = stated, np.append(0, stated[:-1])
     stride = 1 + len(stated) // _MOST_INTERVALS
     last = np.union1d(np.arange(0, len(stated), stride), [len(stated) - 1])
-    return Inspections(stated[last], starts[np.append(0, last[:-1] + 1)], ends[last])
+    return Inspections(
+        np.searchsorted(stated[last][:-1], ages), starts[np.append(0, last[:-1] + 1)], ends[last]
+    )
 
 
 def _are_inspections(stated: Floats, counts: Floats, step: float) -> bool:
@@ -82,8 +106,8 @@ def group_exposures(
     from xlbayes.errors import OutOfRange
     from xlbayes.lifetimes import Lives, Service, WeibullLife
 
-    count, intervals = int(groups.max()) + 1, len(inspections.stated)
-    keys, rows = np.unique((groups * intervals + inspections.places(ages))[failures > 0], return_inverse=True)
+    count, intervals = int(groups.max()) + 1, len(inspections.ends)
+    keys, rows = np.unique((groups * intervals + inspections.places)[failures > 0], return_inverse=True)
     found, (owners, places) = sums_by(rows, len(keys), failures[failures > 0]), np.divmod(keys, intervals)
     starts, ends = inspections.starts[places], inspections.ends[places]
     lives = Lives(*np.hstack([[ends, found, 0 * ends, starts], [ages, 0 * ages, running, ages]]))

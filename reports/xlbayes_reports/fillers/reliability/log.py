@@ -3,15 +3,30 @@
 import numpy as np
 
 from xlbayes_reports.columns import Needs
-from xlbayes_reports.files import Table
-from xlbayes_reports.fillers.reliability.columns import STATUSES, SURVIVORS, Columns, names_a_unit
+from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.fillers.reliability.columns import (
+    END_OF_RECORD,
+    STATUSES,
+    SURVIVORS,
+    Columns,
+    names_a_sample,
+    names_a_unit,
+    names_those_at_risk,
+)
 from xlbayes_reports.fillers.reliability.history import History
-from xlbayes_reports.fillers.reliability.inspections import find_inspections
-from xlbayes_reports.fillers.reliability.status import Events, named_events, read_events
+from xlbayes_reports.fillers.reliability.inspections import find_inspections, stated_inspections
+from xlbayes_reports.fillers.reliability.intervals import end_reader, from_samples, read_ends, settle_ends
+from xlbayes_reports.fillers.reliability.status import (
+    Events,
+    found_late,
+    named_events,
+    read_events,
+    without_starts,
+)
 from xlbayes_reports.grouped import check_enough
 from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Roles, Totals
-from xlbayes_reports.reducing.frame import Reader, read_frame
+from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers
 from xlbayes_reports.reducing.readers import Labels, Matches, Numbers, row_filters
 from xlbayes_reports.reducing.sums import Floats
@@ -19,7 +34,7 @@ from xlbayes_reports.reducing.total_rows import OneGroup, without_total_rows
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import noun, spoken
 from xlbayes_udfs.cells.dates import read_dates
-from xlbayes_udfs.cells.numbers import number_in
+from xlbayes_udfs.cells.numbers import number_in, plain
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.reliability import MOST_UNITS
 
@@ -29,21 +44,34 @@ _MOST_EVENTS = 5000  # distinct statuses or counts
 class Log:
     """The rows that have an outcome, as arrays. `remarks` say how they were taken.
 
-    Where `are_lives`, `ages` are those at which units failed or were last seen running.
+    Where `are_lives`, `ages` are those at which units failed or were last seen running. Where the
+    log says that failures were only found then, they happened some time `since` an earlier age.
     """
 
     def __init__(self, table: Table, columns: Columns, request: Request) -> None:
         self.columns, self._request = columns, request
         self.remarks: list[str] = []
-        self.repaired = False
-        self._read(table)
-        self.ages, self.failures = self.totals.frame[self._time], self.totals.written.astype(np.float64)
-        self._count_units()
-        self._follow_units()
+        self.repaired = self.are_samples = False
+        self.dates: Floats | None = None
         self.inspections = None
+        self._read(table)
+        self._count_units()
+        if self.since is None:
+            self._follow_units()
+            self._find_inspections()
+        elif request.ages not in (None, "inspected") or (request.cumulative and not self.are_samples):
+            raise InputError("The log says when its units failed: leave out --cumulative and --ages.")
+        elif not self.are_lives:
+            raise InputError(
+                "Beside two ages, a row needs a status and its quantity, or the numbers failed and suspended."
+            )
+        else:
+            self.inspections = stated_inspections(self.since, self.ages, self.failures)
+
+    def _find_inspections(self) -> None:
         if self.are_lives and not self.repaired:
-            self.inspections = find_inspections(self.ages, self.failures, self.running, request.ages)
-        elif request.ages:
+            self.inspections = find_inspections(self.ages, self.failures, self.running, self._request.ages)
+        elif self._request.ages:
             raise InputError("--ages needs the ages of units that fail once: leave it out.")
         if self.inspections:
             self.remarks.append("Each failure is taken to have happened at an unknown age within its period.")
@@ -63,12 +91,21 @@ class Log:
         asked = self._request.failed
         is_failure = Matches(columns.event, [asked, *asked.split(",")]) if columns.event and asked else None
         of_events = status, is_failure, self._count, self._running
-        wanted = labels, self._unit, self._date, measure.size, *of_events
+        ends = [
+            end_reader(table, each, mark)
+            for each in (columns.since, columns.time)
+            if columns.since and isinstance(each, FileColumn)
+        ]
+        wanted = labels, self._unit, self._date, *ends, None if ends else measure.size, *of_events
         readers = dict.fromkeys(each for each in wanted if isinstance(each, Reader))
         frame = read_frame(table, readers, row_filters(table, self._request.where))
-        self._time: Reader = numbers(table, table.columns[0], mark)  # only a key for the times
-        times = frame[measure.size].astype(np.float64) if measure.size else np.full(len(frame), columns.time)
+        frame = without_starts(frame, status, None if ends else measure.size) if status else frame
         events = Events(np.ones(len(frame)), True, "Each row is read as one failure and the time before it.")
+        if ends:
+            starts, found = read_ends(frame, *ends)
+            times, events = np.fmax(starts, found), Events(1.0 - np.isnan(found), True)
+        else:
+            times = frame[measure.size] * 1.0 if measure.size else np.full(len(frame), columns.time)
         if status and is_failure and asked:
             events = named_events(frame, status, frame[is_failure], asked)
         elif asked:
@@ -77,14 +114,40 @@ class Log:
             events = read_events(frame, status, times, columns, self._request)
         self.are_lives = (events.are_statuses or bool(columns.running)) and measure.size is not None
         self.remarks += [events.remark] * bool(events.remark)
-        derived = {self._time: times} | ({measure.value: events.failures} if measure.value else {})
-        if measure.size and self._request.ages in ("rounded", "completed"):
-            # A failure at 0 then came in the first period, and is not one without exposure.
-            derived[measure.size] = np.where(times == 0, np.finfo(np.float64).tiny, times)
-        frame, total_rows = without_total_rows(frame.including(derived), labels, measure)
-        self.totals = Totals(frame, labels, measure, total_rows)
-        check_enough(self.totals, Needs(MOST_UNITS, 1))
         self._are_statuses = events.are_statuses
+        self._has_ends = bool(status and columns.unit and END_OF_RECORD & set(map(plain, status.names)))
+        since = None
+        if ends:
+            first, last = ends
+            is_running = (events.failures == 0) & events.are_statuses
+            since, times = settle_ends(frame, first, last, events.failures > 0, is_running)
+            self.remarks.append(
+                f"Each failure happened between its {first.column.name} and {last.column.name}."
+            )
+        if status and (is_late := found_late(frame, status, events, has_starts=bool(ends))) is not None:
+            since = np.where(is_late, 0, times if since is None else since)
+            self.remarks.append("A left-censored failure happened at some time before its age.")
+        self._keep(frame, measure, times, events.failures, since)
+
+    def _keep(
+        self, frame: Frame, measure: Measure, times: Floats, failures: Floats, since: Floats | None
+    ) -> None:
+        """The rows that have an outcome, less any of totals."""
+        figures = [each for each in (times, failures, since) if each is not None]
+        keys = [numbers(frame.table, frame.table.columns[0], None) for _ in figures]  # which read nothing
+        derived: dict[Reader, Floats] = dict(zip(keys, figures, strict=True))
+        if measure.value:
+            derived[measure.value] = failures
+        if measure.size:
+            # A failure at 0 then came in the first period, and is not one without exposure.
+            is_coarse = self._request.ages in ("rounded", "completed")
+            is_new = (times == 0) & (is_coarse | ((failures == 0) & (since is not None)))
+            derived[measure.size] = np.where(is_new, np.finfo(np.float64).tiny, times)
+        frame, total_rows = without_total_rows(frame.including(derived), self.labels, measure)
+        self.totals = Totals(frame, self.labels, measure, total_rows)
+        check_enough(self.totals, Needs(MOST_UNITS, 1))
+        self.ages, self.failures, *stated = (self.totals.frame[key] for key in keys)
+        self.since = stated[0] if stated else None
 
     def _count_units(self) -> None:
         """A row that stands for several units has their exposure, and if it is a status, their failures."""
@@ -92,14 +155,36 @@ class Log:
         if self._running:
             self.running = self._whole(self._running, blank=0)
             counts = self.failures + self.running
-            self.remarks.append(f"Each row has {spoken(self._running.column, 'units')} still running.")
+            self.remarks.append(f"The units still running are counted under {self._running.column.name}.")
         elif self._are_statuses:
+            if self._has_ends and not counts[self.failures == 0].any():  # it counts the parts that failed
+                counts = np.where(self.failures == 0, 1.0, counts)
             self.failures, self.running = self.failures * counts, (1 - self.failures) * counts
+        elif samples := self._samples(counts):
+            self.running, since = samples
+            self.since = since if self.since is None else self.since
+            self.are_lives = self.are_samples = True
+            counts = self.failures + self.running
+            self.remarks.append(
+                "Each row is read as a later look at the units before it; if not, say --no-cumulative."
+                if since.any()
+                else "Each row is read as other units, inspected once at that age."
+            )
         else:
             self.running = np.zeros(len(self.ages))
-        if self._count:
+        if self._count and not self.are_samples:
             self.remarks.append(f"Each row stands for its {spoken(self._count.column, 'number')} of units.")
         self.exposures = self.ages * counts
+
+    def _samples(self, sizes: Floats) -> tuple[Floats, Floats] | None:
+        count, request = self.columns.count, self._request
+        if not (count and names_a_sample(count)) or self.columns.date or request.outcome:
+            return None
+        groups = self.totals.frame[self.labels]
+        are_same = request.cumulative
+        if are_same is None and (self.since is not None or names_those_at_risk(count)):
+            are_same = True
+        return from_samples(self.ages, sizes, self.failures, groups, are_same=are_same)
 
     def _follow_units(self) -> None:
         columns = self.columns
@@ -107,9 +192,14 @@ class Log:
         self.dates = self._dates()
         history = History(units, self.ages, self.failures, self.running, self.dates)
         are_single = bool(np.all(self.exposures == self.ages))  # each row is of one unit
+        are_followed = self._are_statuses and history.rows.max() > 1 and history.ends_running()
+        are_single |= are_followed  # and a quantity is of the parts that failed in it
+        is_history = are_followed and self._has_ends and self._request.cumulative is None
         if self.dates is None and not are_single:  # lots inspected at several ages show a trend as well
             self.dates = self.ages
-        if are_single and history.is_cumulative(columns, self._request, are_lives=self.are_lives):
+        if is_history or (
+            are_single and history.is_cumulative(columns, self._request, are_lives=self.are_lives)
+        ):
             self._add_up(history)
         elif self._request.cumulative:
             raise InputError("--cumulative needs a column of times, and rows that each stand for one unit.")
@@ -118,15 +208,14 @@ class Log:
             self.are_lives = not columns.event or bool(name_words(columns.event) & (STATUSES | SURVIVORS))
 
     def _add_up(self, history: History) -> None:
-        if history.has_running_counts:
+        if history.has_running_counts and not self._are_statuses:
             self.failures = history.steps(self.failures)
         self.exposures = history.steps()
         self.running = np.zeros(len(self.ages))
         self.running[history.last_rows] = 1
         # Rows with no failure along the way are readings of a meter, which leave the ages at failure unknown.
-        self.are_lives = self.repaired = not np.any(
-            (self.failures != 1) & (self.running == 0) & (self.ages > 0)
-        )
+        is_timed = self.failures > 0 if self._are_statuses else self.failures == 1
+        self.are_lives = self.repaired = not np.any(~is_timed & (self.running == 0) & (self.ages > 0))
         if self.dates is None:
             self.dates = self.ages
         whose = f"each {noun(self.columns.unit, 'unit')}" if self.columns.unit else "one unit"

@@ -1,13 +1,21 @@
 """What a column of statuses, or of counts, says of failures."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from xlbayes_reports.fillers.reliability.columns import MODES, STATUSES, SURVIVORS, TESTED, Columns
+from xlbayes_reports.fillers.reliability.columns import (
+    END_OF_RECORD,
+    MODES,
+    STATUSES,
+    SURVIVORS,
+    TESTED,
+    Columns,
+)
 from xlbayes_reports.headings import name_words
-from xlbayes_reports.reducing.frame import Frame
+from xlbayes_reports.reducing.frame import Frame, Reader
 from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask
 from xlbayes_reports.request import Request
@@ -20,6 +28,8 @@ from xlbayes_workbooks.errors import InputError
 # R and Minitab write 1 under these for a failure, and JMP and SAS often write 1 for a survivor.
 _EITHER_WAY = {"censor", "cens", "censoring"}
 _NEGATIONS = {"not", "non"}
+_CENSORING = re.compile(r"(left|interval|right|exact|[lr](?=\W))(\W?censored)?")
+_IN_FULL = {"l": "left", "r": "right"}
 _FEWEST_TIED = 3
 _FEWEST_CODED = 10  # rows of nothing but 1 and 2, beyond which they are codes and not counts
 
@@ -39,7 +49,8 @@ def read_events(frame: Frame, labels: Labels, times: Floats, columns: Columns, r
     is_plural = any(word.endswith("s") for word in heading - STATUSES) or bool(
         heading & {"count", "number", "n"}
     )
-    if present & FATES.keys() or (present <= FATE_LETTERS.keys() and present):
+    is_worded = present & FATES.keys() or _kinds_of_censoring(labels)
+    if is_worded or (present <= FATE_LETTERS.keys() and present):
         return _coded(labels, codes, _worded_failures(frame, labels, texts))
     values = _values(frame, labels, request, is_named_status)[codes]
     distinct = set(np.unique(values[~np.isnan(values)]).tolist())
@@ -67,7 +78,7 @@ def read_events(frame: Frame, labels: Labels, times: Floats, columns: Columns, r
 
 
 def _coded(labels: Labels, codes: Codes, failed: set[str], *, blank_is_running: bool = False) -> Events:
-    names = [name for name in labels.names if plain(name) not in MISSING]
+    names = [name for name in labels.names if plain(name) not in {*MISSING, "start"}]
     others = [name for name in names if name not in failed]
     missing = 0.0 if blank_is_running and not others else math.nan
     values = [float(name in failed) if name in names else missing for name in labels.names]
@@ -94,7 +105,10 @@ def named_events(frame: Frame, labels: Labels, is_failure: Mask, asked: str) -> 
 
 def _worded_failures(frame: Frame, labels: Labels, texts: list[str]) -> set[str]:
     heading = name_words(labels.column)
-    fates = FATES | FATE_LETTERS
+    fates = FATES | FATE_LETTERS | {"start": 0.0}
+    fates |= {text: float(kind != "right") for text, kind in _kinds_of_censoring(labels).items()}
+    if len(events := set(texts) - MISSING - END_OF_RECORD - {"start"}) == 1 and END_OF_RECORD & set(texts):
+        fates = dict.fromkeys(events, 1.0) | fates  # all that happens before the end, such as a repair
     if set(texts) - MISSING == {"f"} and heading & ({"failed", "fail", "failure"}):
         raise _ambiguous(labels, "which could mean failed or false")
     for code, text in enumerate(texts):
@@ -102,6 +116,42 @@ def _worded_failures(frame: Frame, labels: Labels, texts: list[str]) -> set[str]
             reason = "which is not known to mean failed or still running: name the failures with --failed"
             frame.refuse(frame[labels] == code, labels.column, reason)
     return {name for name, text in zip(labels.names, texts, strict=True) if fates.get(text, 1)}
+
+
+def _kinds_of_censoring(labels: Labels) -> dict[str, str]:
+    """Left, interval, right or exact, for each text that says so. Left may also be a side, or have quit."""
+    texts = set(map(plain, labels.names))
+    found = [each for each in map(_CENSORING.fullmatch, texts) if each]
+    kinds = {each[0]: _IN_FULL.get(each[1], each[1]) for each in found}
+    are_sides = name_words(labels.column) & MODES or any(FATES.get(each) == 0 for each in texts - {*kinds})
+    if texts & {"interval", "exact"} or ("right" in texts and not are_sides):
+        return kinds
+    return {each[0]: kinds[each[0]] for each in found if each[2]}
+
+
+def found_late(frame: Frame, labels: Labels, events: Events, *, has_starts: bool) -> Mask | None:
+    """The failures that are marked as left-censored, if any are."""
+    known = _kinds_of_censoring(labels)
+    if not {"left", "interval"} & {*known.values()}:
+        return None
+    kinds = np.array([known.get(plain(name), "") for name in labels.names])
+    if (events.failures[(kinds == "right")[frame[labels]]] > 0).any():  # --failed says that they are sides
+        return None
+    is_left, is_interval = kinds == "left", kinds == "interval"
+    if is_interval.any() and not has_starts:
+        reason = "which needs the ages that it lies between, in columns headed lower and upper"
+        frame.refuse(is_interval[frame[labels]], labels.column, reason)
+    return is_left[frame[labels]] if is_left.any() else None
+
+
+def without_starts(frame: Frame, labels: Labels, times: Reader | None) -> Frame:
+    """A history may open with a row that says Start."""
+    is_start = np.array([plain(name) == "start" for name in labels.names])
+    if not (times and is_start.any()):
+        return frame
+    reason = "so the unit was watched only from that age on, which this report cannot allow for"
+    frame.refuse(is_start[frame[labels]] & (frame[times] > 0), labels.column, reason)
+    return frame.without(is_start[frame[labels]])
 
 
 def _values(frame: Frame, labels: Labels, request: Request, is_status: bool) -> Floats:
