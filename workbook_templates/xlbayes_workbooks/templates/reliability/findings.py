@@ -5,6 +5,8 @@ from xlbayes_workbooks.templates.reliability.fleet import Fleet
 from xlbayes_workbooks.templates.reliability.life import FAR, either
 
 PER = f'IF(per=1,exposure_unit,{words.whole("per")}&" "&exposure_is)'  # what rates are quoted per
+_GROUPS_DIFFER = "MAX(group_b10_lows)>MIN(group_b10_highs)"
+_OLDEST = f"IF(oldest=INT(oldest),{words.whole('oldest')},{words.figure('oldest')})"
 
 
 def typed(value: str) -> str:
@@ -13,7 +15,10 @@ def typed(value: str) -> str:
 
 
 def findings(fleet: Fleet) -> list[str]:
-    sentences = [either(fleet, _life(fleet), _mtbf()), either(fleet, _shape(), _rate()), _outlook(fleet)]
+    sentences = [either(fleet, _life(fleet), _mtbf(fleet)), either(fleet, _shape(), _rate()), _outlook(fleet)]
+    if fleet.compares_lives:  # a mix of unlike lives has a shape that none of them has
+        mixed = words.sentence(" That is only for this mix, since lives clearly differ by {unit_is}.")
+        sentences[0] += f'&IF(AND(COUNT(group_b10_lives)>1,{_GROUPS_DIFFER}),{mixed},"")'
     if fleet.lives:
         sentences.append(_other_curve())
     if fleet.units and (len(fleet.units) > 1 or not fleet.lives):
@@ -35,12 +40,21 @@ def _record() -> str:
     )
 
 
-def _mtbf() -> str:
-    figures = {"mtbf": words.figure("mtbf"), "bound": words.figure("mtbf_bound")}
-    usual = "The mean time between {events_are} is {mtbf} {exposure_is}, and {level} sure to exceed {bound}."
+def _mtbf(fleet: Fleet) -> str:
+    # Young units that seldom fail say nothing of how long they last.
+    limit = words.sentence(" That holds only up to an age of {age}, the oldest seen.", age=_OLDEST)
+    figures = {
+        "mtbf": words.figure("mtbf"),
+        "bound": words.figure("mtbf_bound"),
+        "limit": f'IF(mtbf_bound>oldest,{limit},"")' if fleet.lives else '""',
+    }
+    usual = (
+        "The mean time between {events_are} is {mtbf} {exposure_is}, and {level} sure to exceed {bound}."
+        "{limit}"
+    )
     faultless = (
         "With no {events_are} yet, the mean time between them is {level} sure to exceed {bound} "
-        "{exposure_is}."
+        "{exposure_is}.{limit}"
     )
     return f"IF(failures=0,{words.sentence(faultless, **figures)},{words.sentence(usual, **figures)})"
 
@@ -66,9 +80,9 @@ def _life(fleet: Fleet) -> str:
         interval=_interval("b10_life"),
     )
     unreached = words.sentence(
-        "only {share} fail by {age} {exposure_is}, the oldest age seen.",
-        share=words.percent(f"1-{seen_to_survive}"),
-        age=words.figure("oldest"),
+        "{share} fail by {age} {exposure_is}, the oldest age seen.",
+        share=f'IF({seen_to_survive}>0.999,"","only ")&{words.chance(f"1-{seen_to_survive}")}',
+        age=_OLDEST,
     )
     is_unreached = f'AND({seen_to_survive}>0.9,OR(life_in_use="observed",b10_life>{FAR}*oldest))'
     kind = by_shape("These wear out", "These fail young", "By a Weibull fit")
@@ -105,7 +119,7 @@ def _shape() -> str:
     observed = words.sentence(
         "{record}, survival is read off the data, up to an age of {age}{why}.",
         record=_record(),
-        age=words.amount("oldest"),
+        age=_OLDEST,
         why='IF(is_misfit,", since no Weibull curve follows them","")',
     )
     return f'IF(life_in_use="Weibull",{weibull},{observed})'
@@ -178,7 +192,7 @@ def _units(fleet: Fleet) -> str:
     lives = words.sentence(
         "By {unit_is}, {short} has the shortest B10 life ({short_life} {exposure_is}) and {long} the longest "
         "({long_life}){overlap}.",
-        overlap='IF(MAX(group_b10_lows)>MIN(group_b10_highs),"",", though all their intervals overlap")',
+        overlap=f'IF({_GROUPS_DIFFER},"",", though all their intervals overlap")',
         **ends,
     )
     has_curves = "AND(COUNT(group_b10_lives)>1,SUMPRODUCT(--has_own_curve)>0)"
