@@ -131,7 +131,7 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
         size_is_frequency=is_frequency,
         size_is_rest=may_be_share and isinstance(size, FileColumn) and are_complements(size, value),
     )
-    _refuse_misreadings(roles, request)
+    _refuse_misreadings(roles, request, needs)
     kept_to = [each.column for each in row_filters(table, request.where)]
     _refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value)
     return roles
@@ -165,7 +165,7 @@ def _refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColum
             )
 
 
-def _refuse_misreadings(roles: Roles, request: Request) -> None:
+def _refuse_misreadings(roles: Roles, request: Request, needs: Needs) -> None:
     """Columns whose names say that they are not the totals that they would be read as."""
     value, size = roles.value, roles.size
     if not isinstance(value, FileColumn):
@@ -183,9 +183,11 @@ def _refuse_misreadings(roles: Roles, request: Request) -> None:
             "give a row for each observation, or each group's totals."
         )
     if name_words(value) & _SCORES and request.outcome is None and not _has_words(value):
+        for_all = " One for all will do, such as --sd 1 for five stars or --sd 2 for ten." * needs.lists_items
         raise InputError(
             f"{value.name} looks like an average over {size.name}, which needs its SD as well: name that "
-            "with --sd, or give a row for each observation. If it is a total, say what of with --outcome."
+            f"with --sd, or give a row for each observation.{for_all} If it is a total, say what of with "
+            "--outcome."
         )
     if _is_share(value) and request.outcome is None:
         raise InputError(

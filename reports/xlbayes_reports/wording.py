@@ -53,7 +53,7 @@ def noun(labels: FileColumn | None, otherwise: str) -> str:
     words = re.sub(
         r"(?<=[a-z])(?=[A-Z])|_", " ", labels.name if labels and spoken(labels, "") else ""
     ).lower()
-    name = re.sub(r" ?\b(id|name|no\.?|number|title)$", "", words)[:40]
+    name = re.sub(r"^(first|last|full) name$| ?\b(id|name|no\.?|number|title)$", "", words)[:40]
     return name if len(name) > 2 else otherwise
 
 

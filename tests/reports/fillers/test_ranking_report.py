@@ -36,6 +36,16 @@ LONG = [(name, stars, count) for name, counts in STARS.items() for stars, count 
 WIDE = [(name, *counts) for name, counts in STARS.items()]
 
 
+def test_one_sd_stands_for_a_column_of_them(report):
+    rows = [(f"Film {at}", 3 + at / 5, 4 * at * at + 2) for at in range(9)]
+    expected = report("film,rating,reviews,sd", [(*row, 1.1) for row in rows])["groups"]
+    assert report("film,rating,reviews", rows, sd="1.1")["groups"] == [
+        pytest.approx(each) for each in expected
+    ]
+    with pytest.raises(InputError, match="One for all will do"):
+        report("film,rating,reviews", rows)
+
+
 def test_stars_stay_within_their_scale(report):
     result = report("product,stars", ROWS)
     assert all(1 <= each["low"] < each["mean"] < each["high"] <= 5 for each in result["groups"])
@@ -212,7 +222,7 @@ SENTENCES = {
         "A ranks first of 6 for wins, at an estimated 79.",
         "against 51.",
         "for the average team.",
-        "1 is clearly better than average, and 2 clearly worse. The leader's interval overlaps 0 others.",
+        "1 is clearly better than average, and 2 clearly worse. The leader's interval overlaps no other.",
         "A leads on raw figures too, with 80.0%.",
     ),
     "lowest": (

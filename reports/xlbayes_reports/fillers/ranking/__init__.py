@@ -6,6 +6,7 @@ import numpy as np
 
 from xlbayes_reports import outcomes
 from xlbayes_reports.columns import Needs
+from xlbayes_reports.files import Table
 from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, table_for, with_source
@@ -13,6 +14,7 @@ from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
+from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import ranking
 from xlbayes_workbooks.templates._groups import Outcome
@@ -76,6 +78,8 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
         return stars.read_star_columns(table, columns, request, _NEEDS), (min(columns), max(columns)), times
     if tallied:
         totals = stars.read_tallies(table, *tallied, request, _NEEDS)
+    elif (sd := _one_sd(table, request)) and not request.cumulative:
+        totals = stars.read_means(table, sd, request, _NEEDS)
     else:
         totals, times = read_groups(request, _NEEDS, table)
     is_total = totals.sizes is not None and not totals.roles.value_is_mean
@@ -84,6 +88,11 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     if request.outcome is None:
         stars.refuse_strays(totals)
     return totals, stars.scale_of(totals), times
+
+
+def _one_sd(table: Table, request: Request) -> float | None:
+    sd = number_in(request.sd or "")
+    return sd if sd and sd > 0 and all(each.name != request.sd for each in table.columns) else None
 
 
 def _outcome(totals: Totals, request: Request, *, is_rating: bool) -> tuple[Outcome, float | None, str]:

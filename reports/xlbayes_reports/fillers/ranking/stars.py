@@ -162,6 +162,23 @@ def read_tallies(
     return totals
 
 
+def read_means(table: Table, sd: float, request: Request, needs: Needs) -> Totals:
+    """Averages and their sizes, as review sites give them, with one SD for all."""
+    roles = choose_columns(table, replace(request, sd=None, outcome="averages"), needs)
+    if not (isinstance(roles.value, FileColumn) and isinstance(roles.size, FileColumn)):
+        raise InputError("--sd goes with rows that are means: name the column of their sizes with --size.")
+    means, counts = (numbers(table, each, request.decimal_mark) for each in (roles.value, roles.size))
+
+    def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
+        return frame[means] * 1.0, _whole(frame, counts), np.full(len(frame), sd)
+
+    totals = _summaries(
+        table, roles.value, roles.size, [means, counts], summarise, replace(request, sd=None), needs
+    )
+    totals.remarks.insert(0, f"One observation's SD is taken to be {sd:g}.")
+    return totals
+
+
 def _summaries(
     table: Table,
     value: FileColumn,

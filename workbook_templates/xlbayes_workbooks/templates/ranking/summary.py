@@ -140,7 +140,7 @@ def _findings() -> list[str]:
         "{rivals}.",
         better=f'IF(items_better=0,"None is",{words.counted("items_better", "is", "are")})',
         worse=f'IF(items_worse=0,"none",{words.whole("items_worse")})',
-        rivals=words.counted("overlapping", "other", "others"),
+        rivals=f'IF(overlapping=0,"no other",{words.counted("overlapping", "other", "others")})',
     )
     lucky = words.sentence(
         "On raw figures {raw_leader} would lead, with {observed} from a sample of {size}; allowing for luck, "
