@@ -85,7 +85,11 @@ class _Ledger:
             number = self.frame.row_number(int(np.argmax(self.frame[self.groups] == code)))
             where = f"In {self.file}, row {number:,}"
             if key == BLANK:
-                raise InputError(f"{where} has an outcome but no {self.groups.column.name}: fill it in.")
+                name = self.groups.column.name
+                raise InputError(
+                    f"{where} has an outcome but no {name}: fill it in, "
+                    f'or drop such rows with --where "{name}!=".'
+                )
             if key in TOTALS and len(self.used) > 1:
                 raise InputError(
                     f"{where} looks like a total, but is not the sum of the other rows: "

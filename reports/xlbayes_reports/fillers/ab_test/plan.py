@@ -10,7 +10,7 @@ from xlbayes_reports.fillers.ab_test.hints import is_measured, names_an_id
 from xlbayes_reports.reducing import Roles
 from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import spoken
+from xlbayes_reports.wording import some, spoken
 from xlbayes_udfs.cells.labels import label_key
 from xlbayes_udfs.cells.numbers import plain, readings
 from xlbayes_workbooks.errors import InputError
@@ -133,6 +133,7 @@ class Plan:
         return self._asked(roles, over)
 
     def _asked(self, roles: Roles, over: FileColumn | float | None) -> Asked:
+        _refuse_texts(roles)
         name = spoken(roles.value, "the outcome") + (f" = {roles.yes}" if roles.yes is not None else "")
         count = self.frequency
         if isinstance(roles.size, FileColumn) and (roles.size_is_frequency or roles.yes is not None):
@@ -165,6 +166,15 @@ class Plan:
         for option, other in (("--unit", self.unit), ("--date", self.date)):
             if other and seen.get(other) in ("--group", "--value"):
                 raise InputError(f"{other.name} is named for {seen[other]} and for {option}: keep one.")
+
+
+def _refuse_texts(roles: Roles) -> None:
+    column = roles.value if roles.yes is None else None
+    if isinstance(column, FileColumn) and column.kind == "text" and column.holds_only(r"\D+"):
+        raise InputError(
+            f"{column.name} holds {some(sorted(column.sample), 4)}: say which means yes, with "
+            f'--value "{column.name}=VALUE".'
+        )
 
 
 def _may_be_coincidence(table: Table, roles: Roles) -> bool:

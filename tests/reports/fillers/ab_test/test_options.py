@@ -152,6 +152,7 @@ def test_a_count_weights_each_row(tmp_path):
         (["spend"], {"unit": "arm"}, "named for --group and for --unit"),
         (["spend"], {"covariates": ("status",)}, "row 2 .* is not a number"),
         (["spend"], {"cumulative": True}, "--date"),
+        (["status"], {}, "status holds free, paid, trial: say which means yes"),
         (["bought"], {"count": "before"}, "where a count belongs"),
     ],
 )

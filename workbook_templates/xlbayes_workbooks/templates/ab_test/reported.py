@@ -158,4 +158,4 @@ def _labels(names: Sequence[str]) -> Labels:
 
 
 def _amount(value: float, size: float) -> str:
-    return f"{value:,.10g}" + f" of {size:,.10g}" * bool(size != 1)
+    return f"{value:,.10g}" + f" {'of' if value <= size else 'in'} {size:,.10g}" * bool(size != 1)
