@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -30,6 +31,7 @@ _TYPES: dict[Form, Any] = {
     "decimal comma": pa.float64(),
 }
 _WORKERS = min(6, os.cpu_count() or 1)
+_IN_CACHE = 100_000  # bytes
 SAMPLED_EVERY = 8  # blocks, of which one has the sampled columns
 
 
@@ -58,10 +60,11 @@ class Parser:
         self._as_texts: dict[int, Form] = {at: "coded" if forms[at] == "coded" else "text" for at in forms}
         has_two_marks = {"decimal point", "decimal comma"} <= set(forms.values())
         self._forms = self._as_texts if has_two_marks else forms
+        self._has_wholes = "whole" in forms.values()
 
     def parse(self, text: bytearray, number: int = 0) -> Block:
         left_out = self._sampled if number % SAMPLED_EVERY else ()
-        if self._forms is not self._as_texts:
+        if self._forms is not self._as_texts and not (self._has_wholes and _has_hex(text)):
             try:
                 return self._parse(text, self._forms, left_out)
             except pa.ArrowInvalid:  # a number that is not bare, and where there is one there are more
@@ -102,6 +105,19 @@ class Parser:
         columns = {int(name): table.column(name).chunk(0) for name in types} if len(table) else {}
         columns |= {at: coded(cells) for at, cells in columns.items() if forms[at] == "coded"}
         return Block(text, len(table) + len(ragged), columns, ragged, has_quotes and not is_closed)
+
+
+def _has_hex(text: bytearray) -> bool:
+    """Arrow would read 0x10 as 16. The search for one letter is far the quicker, so it comes first."""
+    data = np.frombuffer(text, np.uint8)
+    for letter in (each for each in b"xX" if each in text):
+        for start in range(0, len(data), _IN_CACHE):
+            part = data[start : start + _IN_CACHE + 1]
+            if (is_found := (part[1:] == letter) & (part[:-1] == ord("0"))).any():
+                before = data[start + np.flatnonzero(is_found) - 1]
+                if ((before < ord("0")) | (before > ord("9"))).any() or (not start and is_found[0]):
+                    return True  # and not the size of a banner, such as 300x250
+    return False
 
 
 def parse_in_order(texts: Iterable[bytearray], parser: Parser) -> Iterator[Block]:

@@ -60,6 +60,8 @@ def test_another_spelling_deep_in_a_file_is_read(table_of, usual, odd, value):
         ("2,5", "1e-200", "is not between"),
         ("2.5", "2,5", "decimal mark"),
         ("2", "1.234", "could be 1.234 or 1234"),
+        ("2", "0x10", "is not a number"),
+        ("2", "0X10", "is not a number"),
         ("50", "50%", "stands beside numbers such as 50"),
     ],
 )
