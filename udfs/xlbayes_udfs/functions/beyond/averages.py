@@ -10,7 +10,7 @@ from xlbayes.hierarchical.variances import shrunk_variances
 from xlbayes.likelihood import Data
 from xlbayes.models.share import ShareData
 from xlbayes_udfs.boundary.lists import numbers_in
-from xlbayes_udfs.cells import Grid, flat, placed_like
+from xlbayes_udfs.cells import Grid, flat, is_blank, placed_like
 from xlbayes_udfs.registry import Section, worksheet
 
 _AMOUNT_COLUMNS = ("mean", "low", "high", "evidence", "deviance")
@@ -73,7 +73,9 @@ def AMOUNT_SUMMARY(
     """
     numbers, variances, freedoms = _spreads(sizes, sds)
     used = np.flatnonzero(numbers)
-    counts = np.full(len(numbers), np.nan) if nonzero is None else _column(nonzero, "nonzero", sizes)
+    counts = np.full(len(numbers), np.nan)
+    if nonzero is not None and not all(map(is_blank, flat(nonzero))):
+        counts = _column(nonzero, "nonzero", sizes)
     groups = numbers, _column(means, "means", sizes), np.where(freedoms > 0, variances, np.nan), counts
     found = pool_amounts(Amounts(*(each[used] for each in groups)), level, dispersion)
     *rows, new_group = np.column_stack([getattr(found, name) for name in _AMOUNT_COLUMNS]).tolist()
