@@ -534,3 +534,79 @@ def test_levels_of_stress_are_groups_and_a_mix_is_called_one(report, factor, is_
 def test_a_column_that_only_failures_have_is_no_group(report):
     rows = [(f"SN{at}", age, fate, "worn" * (fate == "F")) for at, (age, fate) in enumerate(marked("F", "S"))]
     assert report("serial,hours,status,fault type", rows)["failures"] == 4
+
+
+@pytest.mark.parametrize("heading", ["sample", "Sample No", "n", "number", "part number"])
+def test_a_number_for_each_row_is_no_quantity(read, heading):
+    rows = [(3 * at % 7 + 1, *row) for at, row in enumerate(marked("F", "S"))]
+    assert read(f"{heading},hours,status", rows) == (4, 930, "lives")
+
+
+@pytest.mark.parametrize("heading", ["failure number", "n", "rank"])
+def test_a_number_for_each_failure_is_no_count(read, heading):
+    assert read(f"{heading},hours", enumerate(AGES[:5], 1)) == (5, 530, "lives")
+
+
+def test_quantities_that_all_differ_are_still_quantities(read):
+    rows = [(100, "F", 2), (220, "F", 1), (300, "S", 41), (410, "F", 3)]
+    assert read("hours,status,Number in State", rows)[0] == 6
+
+
+@pytest.mark.parametrize(
+    ("heading", "failed", "running"),
+    [
+        ("hours,failure date", "2025-03-14", ""),
+        ("hours,still in use", 0, 1),
+        ("hours,status", "Failed", "Active"),
+        ("kilocycles,mpa,status", "300,F", "280,Runout"),
+    ],
+)
+def test_other_marks_of_a_survivor(read, heading, failed, running):
+    rows = [(age + at, fate) for at, (age, fate) in enumerate(marked(failed, running))]
+    assert read(heading, rows) == (4, 951, "lives")
+
+
+@pytest.mark.parametrize(
+    ("heading", "rests", "reason"),
+    [
+        ("failure mode", ("seal", "leak", "", ""), "some units did not fail"),
+        ("failure mode", ("seal", "leak", "none", "none"), "some units did not fail"),
+        ("removal reason", ("seal", "leak", "PM", "Planned"), "some units did not fail"),
+        ("notes", ("", "", "did not fail", ""), "some units did not fail"),
+        ("removal reason", ("Failed", "Failed", "Sold", "Sold"), "name the failures"),
+        ("status", ("F", "F", "", ""), "may mean still running"),
+        ("status", ("", "", "S", "S"), "marks only survivors"),
+        ("censored", ("", "", "x", "x"), "marks only survivors"),
+        ("in use", ("no", "no", "yes", "yes"), "either way"),
+        ("left_censored", (0, 1, 0, 1), "Left-censored"),
+        ("status,cycle count", ("F,900", "F,700", "S,2100", "S,800"), "how many units"),
+        ("status,size", ("F,10", "F,12", "S,10", "S,12"), "how many units"),
+        ("status,truncation", ("F,10", "F,12", "S,0", "S,12"), "from which each unit was watched"),
+        ("count", (2, 7, 3, 2), "failed at that age"),
+        ("grams", (20, 50, 20, 90), "holds the failures"),
+    ],
+)
+def test_a_column_that_could_change_the_count_of_failures_is_asked_about(read, heading, rests, reason):
+    with pytest.raises(InputError, match=reason):
+        read(f"hours,{heading}", zip((50, 180, 90, 120), rests, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "reason"),
+    [
+        ("cycles", [(100,), (220,), ("300+",)], "may mark a survivor"),
+        ("failures,suspensions", [(100, 300), (220, 500)], "ages of survivors alone"),
+        ("hours at failure,current hours", [(100, 100), ("", 500)], "some units did not fail"),
+        ("failure number,hours", [(at, 10 * at * at) for at in range(1, 9)], "hours only rises"),
+        ("machine,mtbf hours,failures", [("a", 900, 2), ("b", 400, 5)], "holds the exposure"),
+    ],
+)
+def test_times_of_another_kind_are_refused(read, heading, rows, reason):
+    with pytest.raises(InputError, match=reason):
+        read(heading, rows)
+
+
+def test_t_is_a_time_unless_it_has_the_few_levels_of_a_temperature(read):
+    assert read("T,E,weight", [(10 * at, at % 2, at / 7) for at in range(1, 15)]) == (7, 1050, "lives")
+    with pytest.raises(InputError, match="holds the exposure"):
+        read("T,E,weight", [(85 + 40 * (at % 3), at % 2, at / 7) for at in range(1, 15)])

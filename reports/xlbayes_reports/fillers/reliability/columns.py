@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from xlbayes_reports.columns import is_bookkeeping, named_size, not_obvious, only
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.files.table import SAMPLE_ROWS
 from xlbayes_reports.fillers.reliability.intervals import interval_columns, is_last_seen
-from xlbayes_reports.headings import TIME_UNITS, are_complements, name_words, word_set
+from xlbayes_reports.headings import TIME_UNITS, are_complements, name_words, word_set, words_and_numbers
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.numbers import number_in, plain, readings
 from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, MISSING
@@ -28,14 +29,16 @@ _TIMES = TIME_UNITS | word_set(
 )
 _AGES = word_set("age uptime runtime usage")
 _TRIALS = word_set("n size trials attempts visits sessions users")
-_NOT_TIMES = word_set("downtime down repair outage cost per rate")
-_FAILURES = word_set(
+_NOT_TIMES = word_set("downtime down repair outage cost per rate mtbf mttf mttr")
+FAILURES = word_set(
     "failed fail failure failures fails events incidents incident defects faults breakdowns died dead "
     "death deaths"
 )
 _QUANTITIES = TESTED | word_set(
     "quantity qty count counts frequency freq units n num number pieces parts items pcs anzahl"
 )
+_OF_QUANTITIES = _QUANTITIES | FAILURES | STATUSES | word_set("of in no total group at risk on test")
+_NUMBERINGS = word_set("n no nr num number sample specimen item rank order i")
 _UNITS = word_set(
     "unit id serial sn system engine machine asset equipment vehicle truck bus car pump aircraft plane "
     "turbine compressor generator locomotive device tag"
@@ -45,9 +48,21 @@ _KINDS = _STRESSES | word_set(
     "type kind group brand make model design version variant supplier vendor manufacturer lot batch material "
     "alloy treatment condition level product sku name item plant site"
 )
+_NOT_COUNTS = SURVIVORS | word_set(
+    "inches metres meters microns grams pounds tons newtons amps watts degrees"
+)
 _REMARKS = MODES | word_set("comment comments note notes description remarks")
+_ENDINGS = word_set("removal removed replaced replacement repair end")
 _ENTRIES = word_set("entry entered start")
 _PERIODS = word_set("year quarter month week day date period")
+_ONE_COLUMN = "Put all the ages in one column, and beside it a status: F, S for still running"
+_FEWEST_NUMBERED = 4  # rows
+_NEVER_ALL_DISTINCT = 900  # quantities; the first rows of a long file have only some of its numbers
+# What a cause of failure, or a note, says of a unit that may not have failed.
+NO_FAILURE = re.compile(
+    r"^-$|\b(none|nff|pm|ok|no (fail|fault)\w*|not fail\w*|run.?out|prevent\w+|scheduled|planned|routine"
+    r"|upgrade\w*|test (stopped|ended)|end of test|suspen[ds]ed|censored|survived|still running)\b"
+)
 MOST_COMPARED = 12  # groups that each get a curve of their own
 
 
@@ -61,6 +76,7 @@ class Columns:
     unit: FileColumn | None  # whose rows may be one unit's history
     date: FileColumn | None
     since: FileColumn | None  # the age when last seen running, where `time` is that when found failed
+    are_numbered: bool  # the failures, as those of one repaired system may be
 
 
 def names_a_unit(column: FileColumn) -> bool:
@@ -105,11 +121,13 @@ def choose_columns(table: Table, request: Request) -> Columns:
             free.remove(column)
         return column
 
+    _refuse_other_layouts(table.columns)
     since = None
     if ends := _interval(table, free, time):
         since, time = taken(ends[0]), time or taken(ends[1])
     if time is None:
         time = taken(_time(free))
+    numberings = [taken(each) for each in _numbers(free) if _numbers_the_rows(table, each)]
     if event is None and request.value != "1":
         event = taken(_event(table, free, has_time=time is not None and not since))
     time = time or taken(_unnamed_time(free))
@@ -123,15 +141,23 @@ def choose_columns(table: Table, request: Request) -> Columns:
             f"{time.name} looks like the trials with no failure, and the exposure must count them all: add a "
             "column of the two together, and name it with --size."
         )
-    entries = [each for each in _numbers(free) if name_words(each) & _ENTRIES and _texts(each) != {"0"}]
+    if isinstance(time, FileColumn) and request.size is None and _holds_survivors(time, table):
+        raise InputError(f"{time.name} looks like the ages of survivors alone. {_ONE_COLUMN}.")
+    entries = [each for each in _numbers(free) if _is_entry(each) and _texts(each) != {"0"}]
     if entries and request.size is None and not name_words(entries[0]) & _PERIODS:
         raise InputError(
             f"{entries[0].name} looks like the age from which each unit was watched, which this report "
             "cannot allow for. Give the time since then, and name it with --size. If units failed between "
             "two ages, head those lower and upper."
         )
+    is_bare = event and not request.value and name_words(event) <= {"count", "number", "n", "num"}
+    if event and is_bare and name_words(event) and all(names_a_kind(e) or is_bookkeeping(e) for e in free):
+        raise InputError(
+            f"If {event.name} is of failures in each row's exposure, name it with --value. If it is of units "
+            "that failed at that age, say --value 1."
+        )
     running = None
-    if event and _are_counts(event) and name_words(event) & _FAILURES:
+    if event and _are_counts(event) and name_words(event) & FAILURES:
         running = taken(only([each for each in free if name_words(each) & SURVIVORS and _are_counts(each)]))
         has_sizes = count or any(map(names_a_sample, _numbers(free)))
         if since and not (running or has_sizes) and _texts(event) - {"0", "1"}:
@@ -146,14 +172,52 @@ def choose_columns(table: Table, request: Request) -> Columns:
     label = label or unit or repeating or _label(table, free)
     unit = unit or repeating or only(units)  # it may repeat further down
     if event is None and request.value != "1" and not since:
-        _require_only_failures(table, [each for each in free if each not in (label, unit)])
-    return Columns(time, event, running, count, label, unit or label, date, since)
+        _require_only_failures(table, [each for each in (*free, date) if each and each not in (label, unit)])
+    are_numbered = any(each and name_words(each) & FAILURES for each in numberings)
+    return Columns(time, event, running, count, label, unit or label, date, since, are_numbered)
+
+
+def _numbers_the_rows(table: Table, column: FileColumn) -> bool:
+    """As sample 1, 2, 3 and 4 do, in any order. They are no quantities, nor counts of failures."""
+    words = name_words(column)
+    if not words & _NUMBERINGS or any(word == "of" or word.endswith("s") for word in words):
+        return False
+    if not column.holds_only("[0-9]{1,15}") or _repeats(table, column):
+        return False
+    values = [int(text) for text in _texts(column)]
+    if len(values) < _FEWEST_NUMBERED:
+        return False
+    return max(values) - min(values) < len(values) or len(values) >= _NEVER_ALL_DISTINCT
+
+
+def _holds_survivors(time: FileColumn, table: Table) -> bool:
+    """Where the ages of failures are in another column. Running hours beside counts of failures are not."""
+    if name_words(time) & {"censored", "suspended", "suspension", "suspensions", "survivors"}:
+        return True
+    others = [each for each in _numbers(table.columns) if each is not time and not is_last_seen(each)]
+    ages = [each for each in others if name_words(each) & FAILURES and _is_time(each, _TIMES)]
+    return bool(ages) and _has_gaps(table, time)
+
+
+def _is_entry(column: FileColumn) -> bool:
+    return any(word in _ENTRIES or word.startswith("trunc") for word in name_words(column))
+
+
+def _refuse_other_layouts(free: Sequence[FileColumn]) -> None:
+    """Ways to mark survivors that would otherwise pass for failures, or for counts."""
+    for column in _numbers(free):
+        words = name_words(column)
+        if {"left", "censored"} <= words and _texts(column) != {"0"}:
+            raise InputError(f"{column.name} cannot be read as it stands. {_ONE_COLUMN}, or Left-censored.")
+        marked = [text for text in sorted(column.sample) if re.fullmatch(r"> ?\d.*|.*\d ?[+*]", text)]
+        if marked and _is_time(column, _TIMES):
+            raise InputError(f'In {column.name}, "{marked[0]}" may mark a survivor. {_ONE_COLUMN}.')
 
 
 def _interval(table: Table, free: Sequence[FileColumn], time: FileColumn | float | None) -> list[FileColumn]:
     """The two ages between which a unit failed. A `time` that was named must be the later."""
     words = set().union(*map(name_words, table.columns))
-    has_status = words & (STATUSES | _FAILURES | SURVIVORS) or any(
+    has_status = words & (STATUSES | FAILURES | SURVIVORS) or any(
         _texts(each) & (FATES.keys() | {"f"}) for each in table.columns
     )
     numbers = [each for each in _numbers(free) if _texts(each) - {"0", "1"} or not has_status]
@@ -176,7 +240,8 @@ def _numbers(free: Sequence[FileColumn]) -> list[FileColumn]:
 
 
 def _is_time(column: FileColumn, hints: frozenset[str]) -> bool:
-    words = name_words(column) | {column.unit.lower()}
+    words = {re.sub("^(kilo|mega|k)(?=cycles|hours|miles)", "", each) for each in name_words(column)}
+    words |= {column.unit.lower()}
     is_flag = {plain(text) for text in column.sample} <= {"0", "1", *MISSING}
     return (
         bool(words & hints) and not words & (_NOT_TIMES | STATUSES) and not is_flag and _are_numbers(column)
@@ -186,7 +251,9 @@ def _is_time(column: FileColumn, hints: frozenset[str]) -> bool:
 def _time(free: Sequence[FileColumn]) -> FileColumn | None:
     for hints in (_TIMES, _AGES, _TRIALS):
         found = [each for each in _numbers(free) if _is_time(each, hints)]
-        others = [each for each in found if not name_words(each) & _FAILURES]
+        if hints is _AGES:  # a T of few values is a temperature
+            found += [each for each in free if each.name.lower() == "t" and len(each.sample) > MOST_COMPARED]
+        others = [each for each in found if not name_words(each) & FAILURES]
         if found := others if hints is _TRIALS else found:  # n_failures is no number of trials
             return only(found) or only(others)
     return None
@@ -195,7 +262,7 @@ def _time(free: Sequence[FileColumn]) -> FileColumn | None:
 def _unnamed_time(free: Sequence[FileColumn]) -> FileColumn | None:
     """The only column of numbers left, unless its name says that it is something else."""
     column = only([each for each in _numbers(free) if not name_words(each) & (_QUANTITIES | _UNITS)])
-    return column if column and not name_words(column) & (_NOT_TIMES | _FAILURES | _KINDS) else None
+    return column if column and not name_words(column) & (_NOT_TIMES | FAILURES | _KINDS) else None
 
 
 def _event(table: Table, free: Sequence[FileColumn], *, has_time: bool) -> FileColumn | None:
@@ -205,16 +272,19 @@ def _event(table: Table, free: Sequence[FileColumn], *, has_time: bool) -> FileC
     fates = FATES.keys() | FATE_LETTERS.keys()
     named = [each for each in free if not name_words(each) & (_NOT_TIMES | TIME_UNITS | _PERIODS)]
     counts = [each for each in _numbers(free) if _are_counts(each) and has_time and not names_a_kind(each)]
+    counts = [each for each in counts if not (_is_time(each, TIME_UNITS) or name_words(each) & _NOT_COUNTS)]
     for found in (
         [each for each in free if (texts := _texts(each)) <= fates and texts - {"s", "c", "r", "p"}],
         [each for each in named if name_words(each) & STATUSES and not name_words(each) & _QUANTITIES],
-        [each for each in named if name_words(each) & _FAILURES and not name_words(each) & _REMARKS],
+        [each for each in named if name_words(each) & FAILURES and not name_words(each) & _REMARKS],
         [each for each in named if name_words(each) & SURVIVORS],
         [each for each in free if each.kind == "text" and _texts(each) & FATES.keys()],
+        [each for each in free if each.kind == "dates" and name_words(each) & FAILURES and has_time
+         and _has_gaps(table, each)],
         [each for each in counts if not name_words(each) & (_QUANTITIES - {"count", "number", "n", "num"})
          and (is_plural(each) or "0" in each.sample or name_words(each) & _QUANTITIES)],
         [each for each in _numbers(free) if len(_texts(each)) <= 2 and has_time and not names_a_kind(each)
-         and not name_words(each) & (_QUANTITIES | _UNITS)],
+         and not name_words(each) & (_QUANTITIES | _UNITS) and each.holds_only(r"\D+|-?[0-2]([.,]0+)?")],
     ):  # fmt: skip
         if len(found) > 1:
             raise not_obvious(table, "holds the failures", "name it with --value")
@@ -228,12 +298,14 @@ def _count(table: Table, free: Sequence[FileColumn], event: FileColumn | None) -
     # One that is surely a quantity is taken even with a slip in it, which is then refused.
     sure = {"quantity", "qty"}
     named = [each for each in free if name_words(each) & (_QUANTITIES if each in whole else sure)]
+    named = [each for each in named if not _is_code(each)]
     named = named or [each for each in whole if names_those_at_risk(each)]
-    if event and _are_counts(event) and name_words(event) & _FAILURES and len(_texts(event) - {"0", "1"}):
+    if event and _are_counts(event) and name_words(event) & FAILURES and len(_texts(event) - {"0", "1"}):
         # Beside counts of failures, hours may be each unit's or the total of them all.
         doubtful = [each for each in named if not (name_words(each) & TESTED or names_a_sample(each))]
     else:
         doubtful = [each for each in whole if not named and _is_mostly_one(table, each)]
+        doubtful += [each for each in named if not _says_how_many(table, each)]
     if doubtful or len(named) > 1:
         raise not_obvious(
             table,
@@ -241,6 +313,21 @@ def _count(table: Table, free: Sequence[FileColumn], event: FileColumn | None) -
             "name it with --count, or say --count 1 where the exposure is the row's whole",
         )
     return only(named)
+
+
+def _is_code(column: FileColumn) -> bool:
+    return bool(
+        re.fullmatch(r"(part|lot|batch|model|order|job) (number|num)", " ".join(words_and_numbers(column)))
+    )
+
+
+def _says_how_many(table: Table, column: FileColumn) -> bool:
+    """A cycle count does not count units, and a bare size or sample need not."""
+    words = name_words(column)
+    is_plain = words <= _OF_QUANTITIES and not words <= {"size"} and not words <= {"sample", "no", "number"}
+    return (
+        is_plain or words == {"number"} or bool(words & {"quantity", "qty"}) or _is_mostly_one(table, column)
+    )
 
 
 def _label(table: Table, free: Sequence[FileColumn]) -> FileColumn | None:
@@ -252,7 +339,7 @@ def _label(table: Table, free: Sequence[FileColumn]) -> FileColumn | None:
         and (each in texts or name_words(each) <= {"unit", "group", "plant", "no", "id"})
     ]
     if len(found := hinted or texts) > 1:
-        found = [each for each in found if all(map(str.strip, _cells(table, each)))] or found
+        found = [each for each in found if not _has_gaps(table, each)] or found
         found = [each for each in found if _repeats(table, each)] or found
     if len(found) > 1:
         raise not_obvious(table, "holds the groups", "name it with --group")
@@ -269,7 +356,7 @@ def _are_levels(table: Table, column: FileColumn) -> bool:
 def _ends_once(table: Table, column: FileColumn, status: FileColumn) -> bool:
     """Whether some status occurs once for each of its values, as the end of a unit's record does."""
     pairs = list(zip(_cells(table, column), _cells(table, status), strict=False))
-    is_cut = len(pairs) < table.likely_rows  # so that the last unit may not have ended yet
+    is_cut = table.likely_rows >= SAMPLE_ROWS  # so that the last unit may not have ended yet
     fewest = 2 if _texts(status) & END_OF_RECORD else 3
     if not (fewest <= len(column.sample) < len(pairs) and len(status.sample) <= 3):
         return False
@@ -279,13 +366,20 @@ def _ends_once(table: Table, column: FileColumn, status: FileColumn) -> bool:
 
 def _require_only_failures(table: Table, others: Sequence[FileColumn]) -> None:
     """Rows are taken for failures only where no other column could say otherwise."""
-    if any(
-        not is_bookkeeping(each) and each.kind != "dates" and not name_words(each) & _REMARKS
-        for each in others
-    ):
-        raise not_obvious(
-            table, "holds the failures", "name it with --value, or say --value 1 where each row is one"
-        )
+    for column in others:
+        words, texts = name_words(column), _texts(column)
+        is_known = is_bookkeeping(column) or column.kind == "dates" or words & _REMARKS
+        is_of_the_end = words & (MODES | FAILURES | _ENDINGS)
+        has_survivors = (is_of_the_end and _has_gaps(table, column)) or any(map(NO_FAILURE.search, texts))
+        if has_survivors:
+            raise InputError(
+                f"{column.name} suggests that some units did not fail. Add a status of F or S, or name the "
+                "failures with --value and --failed. If each row is a failure, say --value 1."
+            )
+        if not is_known:
+            raise not_obvious(
+                table, "holds the failures", "name it with --value, or say --value 1 where each row is one"
+            )
 
 
 def _texts(column: FileColumn) -> set[str]:
@@ -312,6 +406,12 @@ def _is_period(column: FileColumn) -> bool:
 
 def _cells(table: Table, column: FileColumn) -> list[str]:
     return [row[column.position] for row in table.first_rows if len(row) > column.position]
+
+
+def _has_gaps(table: Table, column: FileColumn) -> bool:
+    return any(
+        len(row) <= column.position or plain(row[column.position]) in MISSING for row in table.first_rows
+    )
 
 
 def _repeats(table: Table, column: FileColumn) -> bool:

@@ -41,7 +41,7 @@ class History:
             return False
         if _SAYS_CUMULATIVE.search(heading) and not (are_lives and self.survivors.max() > 1):
             return not (unit and names_a_kind(unit) and are_lives) or self.ends_running()
-        if unit is None and are_lives:
+        if unit is None and are_lives and not columns.are_numbered:
             return False
         is_unit = unit is not None and (request.unit is not None or names_a_unit(unit))
         if (

@@ -8,7 +8,9 @@ import numpy as np
 
 from xlbayes_reports.fillers.reliability.columns import (
     END_OF_RECORD,
+    FAILURES,
     MODES,
+    NO_FAILURE,
     STATUSES,
     SURVIVORS,
     TESTED,
@@ -27,6 +29,8 @@ from xlbayes_workbooks.errors import InputError
 
 # R and Minitab write 1 under these for a failure, and JMP and SAS often write 1 for a survivor.
 _EITHER_WAY = {"censor", "cens", "censoring"}
+_FOR_A_FAILURE = STATUSES | FAILURES | {"e", "d", "delta", "observed", "broken", "broke", "ausfall"}
+_FOR_A_SURVIVOR = SURVIVORS | {"susp", "still"}
 _NEGATIONS = {"not", "non"}
 _CENSORING = re.compile(r"(left|interval|right|exact|[lr](?=\W))(\W?censored)?")
 _IN_FULL = {"l": "left", "r": "right"}
@@ -49,15 +53,20 @@ def read_events(frame: Frame, labels: Labels, times: Floats, columns: Columns, r
     is_plural = any(word.endswith("s") for word in heading - STATUSES) or bool(
         heading & {"count", "number", "n"}
     )
+    if column.kind == "dates":
+        remark = f"A row with no {spoken(column, 'date')} is read as still running."
+        return Events(np.array([text in present for text in texts], np.float64)[codes], True, remark)
     is_worded = present & FATES.keys() or _kinds_of_censoring(labels)
-    if is_worded or (present <= FATE_LETTERS.keys() and present):
-        return _coded(labels, codes, _worded_failures(frame, labels, texts))
+    if is_worded or (present <= FATE_LETTERS.keys() | SURVIVORS and present):
+        events = _coded(labels, codes, _worded_failures(frame, labels, texts))
+        _refuse_telling_gaps(labels, events.failures, times, is_failure=1 in events.failures)
+        return events
     values = _values(frame, labels, request, is_named_status)[codes]
     distinct = set(np.unique(values[~np.isnan(values)]).tolist())
     if request.outcome == "counts" or columns.running or (is_plural and not is_named_status):
         return Events(values, request.outcome is None and _pass_for_statuses(values, columns))
-    if len(distinct) == 1 and 0 not in distinct and (np.isnan(values) & (times > 0)).sum() > 1:
-        raise _ambiguous(labels, "and is empty elsewhere, which may mean still running")
+    if 0 not in distinct:
+        _refuse_telling_gaps(labels, values, times, is_failure=not heading & _FOR_A_SURVIVOR)
     is_tested = columns.count is not None and bool(name_words(columns.count) & TESTED)
     if distinct <= {0, 1} and is_tested and not is_named_status:
         return Events(values, False)
@@ -68,13 +77,24 @@ def read_events(frame: Frame, labels: Labels, times: Floats, columns: Columns, r
     ):
         return Events(values, False)
     shown = _running_code(values, times)
-    is_open = heading & _EITHER_WAY or not distinct <= {0, 1}
-    named = None if is_open else float(bool(heading & SURVIVORS) != bool(heading & _NEGATIONS))
+    is_known = request.value or heading & (_FOR_A_FAILURE | _FOR_A_SURVIVOR)
+    is_open = heading & _EITHER_WAY or not distinct <= {0, 1} or not is_known
+    named = None if is_open else float(bool(heading & _FOR_A_SURVIVOR) != bool(heading & _NEGATIONS))
     running = shown if named is None else named
     if running is None or (shown is not None and shown != running) or len(distinct) > 2:
         raise _ambiguous(labels, "which could be read either way")
     failed = {name for code, name in enumerate(labels.names) if (values[codes == code][:1] != running).any()}
     return _coded(labels, codes, failed)
+
+
+def _refuse_telling_gaps(labels: Labels, values: Floats, times: Floats, *, is_failure: bool) -> None:
+    """Where only one fate is ever written, an empty cell is likely to be the other."""
+    is_empty = np.isnan(values)
+    if (is_empty & (times > 0)).sum() < 2 or is_empty.all() or np.nanmin(values) < np.nanmax(values):
+        return
+    if is_failure:
+        raise _ambiguous(labels, "and is empty elsewhere, which may mean still running")
+    raise _only_survivors(labels)
 
 
 def _coded(labels: Labels, codes: Codes, failed: set[str], *, blank_is_running: bool = False) -> Events:
@@ -105,14 +125,17 @@ def named_events(frame: Frame, labels: Labels, is_failure: Mask, asked: str) -> 
 
 def _worded_failures(frame: Frame, labels: Labels, texts: list[str]) -> set[str]:
     heading = name_words(labels.column)
-    fates = FATES | FATE_LETTERS | {"start": 0.0}
+    fates = dict.fromkeys(("start", *SURVIVORS), 0.0) | FATES | FATE_LETTERS
     fates |= {text: float(kind != "right") for text, kind in _kinds_of_censoring(labels).items()}
     if len(events := set(texts) - MISSING - END_OF_RECORD - {"start"}) == 1 and END_OF_RECORD & set(texts):
         fates = dict.fromkeys(events, 1.0) | fates  # all that happens before the end, such as a repair
     if set(texts) - MISSING == {"f"} and heading & ({"failed", "fail", "failure"}):
         raise _ambiguous(labels, "which could mean failed or false")
+    # Beside the very word Failed, another reason is more likely no failure than a kind of one.
+    are_causes = heading & MODES and not any(FATES.get(text) for text in texts)
     for code, text in enumerate(texts):
-        if text not in fates and text not in MISSING and not heading & MODES:
+        is_a_cause = are_causes and not NO_FAILURE.search(text)
+        if text not in fates and text not in MISSING and not is_a_cause:
             reason = "which is not known to mean failed or still running: name the failures with --failed"
             frame.refuse(frame[labels] == code, labels.column, reason)
     return {name for name, text in zip(labels.names, texts, strict=True) if fates.get(text, 1)}
@@ -162,6 +185,8 @@ def _values(frame: Frame, labels: Labels, request: Request, is_status: bool) -> 
         try:
             values.append(spelling.read(name))
         except UnknownSpelling as reason:
+            if name_words(labels.column) & SURVIVORS and "" in labels.names and len(labels.names) == 2:
+                raise _only_survivors(labels) from None
             if is_status or labels.column.kind == "text":
                 raise _ambiguous(labels, "and not all are known to mean failed or still running") from None
             frame.refuse(frame[labels] == code, labels.column, f"which {reason}")
@@ -188,6 +213,10 @@ def _running_code(values: Floats, times: Floats) -> float | None:
         len(np.unique(each)) / len(each) for each in (times[values == last[0]], times[values != last[0]])
     )
     return float(last[0]) if others > max(0.5, 1.5 * own) else None
+
+
+def _only_survivors(labels: Labels) -> InputError:
+    return InputError(f"{labels.column.name} marks only survivors: write F for each failure, and S for them.")
 
 
 def _ambiguous(labels: Labels, why: str) -> InputError:
