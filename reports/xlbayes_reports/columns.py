@@ -18,7 +18,7 @@ from xlbayes_reports.headings import (
 from xlbayes_reports.reducing import Roles
 from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import some
+from xlbayes_reports.wording import some, spoken
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import MISSING, is_word
 from xlbayes_workbooks.errors import InputError
@@ -48,6 +48,7 @@ _SPREADS = word_set("sd std stdev stddev")
 _NOT_SDS = word_set("se sem err error stderr var variance")
 _MEASURES = word_set("metric measure variable kpi statistic indicator")
 _MOMENTS = ({"pre", "post"}, {"before", "after"}, {"pretest", "posttest"}, {"baseline", "followup"})
+_NEARLY_FULL = 0.75
 _BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
 
 
@@ -135,6 +136,34 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
     kept_to = [each.column for each in row_filters(table, request.where)]
     _refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value)
     return roles
+
+
+def tally_of_rows(table: Table, roles: Roles) -> FileColumn | None:
+    """The count in a table with one row for nearly every combination of the rest, as GROUP BY gives."""
+    if roles.sd or not isinstance(roles.value, FileColumn) or len(roles.value.sample) < 2 or _has_ids(table):
+        return None
+    rows = table.first_rows
+    others = [each for each in table.columns if each not in (roles.group, roles.value) and each.sample]
+    others = [each for each in others if not (is_bookkeeping(each) and len(each.sample) == len(rows))]
+    wholes = [each for each in others if each.holds_only(r"\d+([,. ]\d{3})*") and not _is_two_way(each)]
+    count = only([each for each in wholes if names_a_tally(each)] or wholes)
+    keys = [each for each in (roles.group, roles.value, *others) if each and each is not count]
+    distinct = {tuple(row[each.position] for each in keys if each.position < len(row)) for row in rows}
+    is_full = len(distinct) == len(rows) >= _NEARLY_FULL * math.prod(len(each.sample) for each in keys)
+    has_repeats = len(roles.value.sample) < len(rows)  # the first rows of a long file may be of one group
+    return count if count and is_full and has_repeats and not is_bookkeeping(count) else None
+
+
+def names_a_tally(column: FileColumn) -> bool:
+    words = name_words(column)
+    return bool(words) and words <= _TALLIES | _AMOUNTS | {"n", "of", "user", "users", "visitors"}
+
+
+def may_be_frequency(count: FileColumn, value: FileColumn | float) -> InputError:
+    return InputError(
+        f"{count.name} may be how often each value of {spoken(value, 'the outcome')} occurs. If so, name it "
+        "with --count; if not, name what the outcome is out of with --size, or say --size 1."
+    )
 
 
 def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: FileColumn | None) -> None:
@@ -308,8 +337,8 @@ def _may_be_size(
     """Whether a column of unfamiliar name, such as games or emails, could be what the outcome is out of."""
     if not isinstance(value, FileColumn) or _is_two_way(value) or _is_two_way(column) or _has_ids(table):
         return False
-    if group and len(group.sample) == len(table.first_rows):
-        return True  # one row for each group is a table of totals
+    if group and len(group.sample) >= 0.9 * len(table.first_rows):
+        return True  # one row for each group, but for a few namesakes, is a table of totals
     is_a_number_of = any(word.endswith("s") or word in _AMOUNTS for word in name_words(column))
     cells = (
         [row[at].strip() for at in (value.position, column.position)]

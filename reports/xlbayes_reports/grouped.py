@@ -25,10 +25,12 @@ def table_for(request: Request) -> Table:
     return open_table(request.path, wanted, request.reading)
 
 
-def read_groups(request: Request, needs: Needs, table: Table | None = None) -> tuple[Totals, float]:
+def read_groups(
+    request: Request, needs: Needs, table: Table | None = None, roles: Roles | None = None
+) -> tuple[Totals, float]:
     """With how many times the variance of independent rows the totals have, for users with several rows."""
     table = table or table_for(request)
-    roles = choose_columns(table, request, needs)
+    roles = roles or choose_columns(table, request, needs)
     readers = users_in(table, roles)
     totals = reduce_table(table, roles, needs.most_groups, request.where, readers)
     check_enough(totals, needs)

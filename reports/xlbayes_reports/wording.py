@@ -15,7 +15,7 @@ _CONTROLS = (
     *("control", "ctrl", "baseline", "original", "holdout", "placebo", "current", "default", "old"),
     *("kontroll", "contrôle", "témoin", ".*(control|ctrl|baseline)"),
     *("champion", "(usual|standard)( ?care)?$", "existing", "legacy", "status.?quo", "bau$", "untreated"),
-    *("before$", "pre.?(test)?$"),
+    *("cont$", "ctl$", "before$", "pre.?(test)?$"),
 )
 _UNWANTED = re.compile(
     "churn|bounce|cancel|unsubscri|refund|complain|defect|error|crash|fail|death|incident|abandon"

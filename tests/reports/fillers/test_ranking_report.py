@@ -276,3 +276,38 @@ def test_stars_typed_by_hand(cells, status):
 def test_a_name_that_is_a_number_is_not_mistaken_for_a_figure(report):
     result = report("store,visits,sales", [(319, 900, 400), (12, 900, 100), (7, 900, 200)], group="store")
     assert result["finding_2"].startswith("Store 319 has an estimate of")
+
+
+def test_means_of_amounts_with_a_long_tail_are_ranked(report):
+    rows = [("A", 10, 4000, 12), ("B", 12, 5000, 15), ("C", 9, 7000, 11), ("D", 14, 4000, 20)]
+    result = report("store,mean,n,sd", rows)
+    assert result["is_skewed"]
+    assert [each["mean"] for each in result["groups"]] == pytest.approx([14, 12, 10, 9], rel=0.01)
+
+
+@pytest.mark.parametrize(("heading", "options"), [("Freq", {}), ("calls", {"count": "calls"})])
+def test_one_value_can_mean_yes_in_rows_or_in_a_table_of_counts(report, heading, options):
+    counts = [("A", "won", 5), ("A", "lost", 30), ("A", "open", 9), ("B", "won", 12), ("B", "lost", 7)]
+    rows = [(name, fate) for name, fate, count in counts for _ in range(count)]
+    for result in (
+        report("agent,status", rows, metrics=("status=won",)),
+        report(f"agent,status,{heading}", counts, metrics=("status=won",), **options),
+    ):
+        assert [each["observed"] for each in result["groups"]] == pytest.approx([12 / 19, 5 / 44])
+    with pytest.raises(InputError, match="No row has"):
+        report("agent,status", rows, metrics=("status=wno",))
+    with pytest.raises(InputError, match="name it with --count"):
+        report("agent,status,calls", counts, metrics=("status=won",))
+
+
+def test_a_table_of_how_often_each_count_occurs_is_not_taken_for_rows(report):
+    rows = [(name, orders, 50 - 20 * orders + at) for at, name in enumerate("ABCDE") for orders in range(3)]
+    with pytest.raises(InputError, match="name it with --count"):
+        report("store,orders,Freq", rows, metrics=("orders",))
+
+
+@pytest.mark.parametrize(("size", "reason"), [(None, "trials or exposure"), ("1", "more items need")])
+def test_a_namesake_does_not_give_the_spread_of_every_item(report, size, reason):
+    rows = [(f"Film {at % 40}", 1 + at * 7 % 40 / 10 + at // 40, 9 + at) for at in range(41)]
+    with pytest.raises(InputError, match=reason):
+        report("film,rating,votes", rows, metrics=("rating",), size=size)

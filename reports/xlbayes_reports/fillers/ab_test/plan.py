@@ -4,7 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xlbayes_reports.columns import Needs, SizeNotObvious, choose_columns
+from xlbayes_reports.columns import (
+    Needs,
+    SizeNotObvious,
+    choose_columns,
+    may_be_frequency,
+    names_a_tally,
+    tally_of_rows,
+)
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.ab_test.hints import is_measured, names_an_id
 from xlbayes_reports.reducing import Roles
@@ -116,6 +123,13 @@ class Plan:
         except SizeNotObvious as doubt:
             self.doubt_of_size = doubt
             roles = choose_columns(self.table, replace(request, size="1"), NEEDS, taken)
+        is_open = not (self.request.size or self.frequency or self.unit or over or roles.size_is_frequency)
+        if is_open and (count := tally_of_rows(self.table, roles)) and count not in taken:
+            if yes is not None and names_a_tally(count):  # texts cannot be successes out of it
+                self.frequency = count
+                self._others.append(count)
+            elif roles.size == 1 or (isinstance(roles.value, FileColumn) and len(roles.value.sample) > 2):
+                raise may_be_frequency(count, roles.value)
         return self._asked(replace(roles, yes=yes), over), roles.size
 
     def _secondary(self, text: str, option: str, primary: Asked, size: FileColumn | float) -> Asked:

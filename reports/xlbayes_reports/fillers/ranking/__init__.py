@@ -5,21 +5,30 @@ from dataclasses import replace
 import numpy as np
 
 from xlbayes_reports import outcomes
-from xlbayes_reports.columns import Needs
-from xlbayes_reports.files import Table
+from xlbayes_reports.columns import (
+    Needs,
+    choose_columns,
+    may_be_frequency,
+    named_size,
+    names_a_tally,
+    tally_of_rows,
+)
+from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, table_for, with_source
-from xlbayes_reports.reducing import Totals
+from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
+from xlbayes_udfs.cells.labels import label_key
 from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import ranking
 from xlbayes_workbooks.templates._groups import Outcome
 
 _NEEDS = Needs(ranking.MOST_ITEMS, takes_averages=True, takes_yes_no=True)
+_ENOUGH_REPEATS = 10
 
 
 def _fill(request: Request) -> Filled:
@@ -31,9 +40,9 @@ def _fill(request: Request) -> Filled:
     tallies = [outcomes.tally(group, roles, outcome) for group in totals.groups]
     if outcome != "averages":
         scale, tallies = None, [replace(each, sd=None) for each in tallies]
-    elif not outcomes.pooled_sd(totals, roles):
+    elif not outcomes.pooled_sd(totals, roles) or _has_few_repeats(totals):
         raise InputError(
-            "To rank averages, some items need several observations that differ. "
+            "To rank averages, more items need several observations that differ. "
             "If each row is a summary, give --size and --sd."
         )
     elif scale:
@@ -46,7 +55,7 @@ def _fill(request: Request) -> Filled:
     items = ranking.Items(
         tallies,
         outcome,
-        spoken(roles.value, "the outcome"),
+        spoken(roles.value, "the outcome") + f" = {roles.yes}" * (roles.yes is not None),
         request.best or "highest",
         noun(roles.group, "item"),
         scale,
@@ -57,6 +66,12 @@ def _fill(request: Request) -> Filled:
     return with_source(
         ranking.build(items), totals, roles, [remark], doubts_of_direction(roles.value, request)
     )
+
+
+def _has_few_repeats(totals: Totals) -> bool:
+    """A spread learned from a few namesakes would be taken for that of every item."""
+    repeats = sum(outcomes.freedom(group, totals.roles) for group in totals.groups)
+    return repeats < min(_ENOUGH_REPEATS, len(totals.groups) / 2)
 
 
 def _nonzero(totals: Totals) -> list[float]:
@@ -70,6 +85,11 @@ def _nonzero(totals: Totals) -> list[float]:
 def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     """With the scale of any ratings, and how many times larger the variance is for users who repeat."""
     table, times = table_for(request), 1.0
+    if roles := _of_one_value(table, request):
+        totals, times = read_groups(request, _NEEDS, table, roles)
+        if not totals.values.any():
+            raise InputError(f'No row has "{roles.yes}" for {spoken(roles.value, "the outcome")}.')
+        return totals, None, times
     columns = {} if request.value or request.count else stars.star_columns(table)
     tallied = None if columns else stars.tally_column(table, request)
     if request.cumulative and (columns or tallied):
@@ -81,13 +101,30 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     elif (sd := _one_sd(table, request)) and not request.cumulative:
         totals = stars.read_means(table, sd, request, _NEEDS)
     else:
-        totals, times = read_groups(request, _NEEDS, table)
+        roles = choose_columns(table, request, _NEEDS)
+        if not (request.size or roles.size_is_frequency) and (count := tally_of_rows(table, roles)):
+            raise may_be_frequency(count, roles.value)
+        totals, times = read_groups(request, _NEEDS, table, roles)
     is_total = totals.sizes is not None and not totals.roles.value_is_mean
     if is_total or totals.written.dtype == np.bool_:
         return totals, None, times
     if request.outcome is None:
         stars.refuse_strays(totals)
     return totals, stars.scale_of(totals), times
+
+
+def _of_one_value(table: Table, request: Request) -> Roles | None:
+    """For --value COL=VALUE, which is yes where the cell has that value."""
+    name, equals, yes = (request.value or "").partition("=")
+    if not equals or any(label_key(each.name) == label_key(request.value or "") for each in table.columns):
+        return None
+    plain = replace(request, metrics=(name,), outcome="yes/no", size="1.0")
+    roles = replace(choose_columns(table, plain, _NEEDS), yes=yes.strip())
+    named = request.count or request.size
+    count = named_size(table, named) if named else tally_of_rows(table, roles)
+    if not named and isinstance(count, FileColumn) and not names_a_tally(count):
+        raise may_be_frequency(count, roles.value)
+    return replace(roles, size=count, size_is_frequency=True) if isinstance(count, FileColumn) else roles
 
 
 def _one_sd(table: Table, request: Request) -> float | None:

@@ -208,3 +208,18 @@ def test_users_who_buy_are_counted_from_a_log_of_events(tmp_path):
     per_user, per_row = read(tmp_path, columns, "event=shop/buy/uid", "event=view").experiment.metrics
     assert (per_user.outcome, by_arm(per_user)["new"]) == ("yes/no", [30, 10, 30])
     assert by_arm(per_row)["new"] == [30, 60, 70]
+
+
+TALLIED = {
+    "arm": np.repeat(["new", "old"], 6),
+    "shop": np.tile(np.repeat(["east", "west"], 3), 2),
+    "orders": np.tile([0, 1, 2], 4),
+    "Freq": np.array([90, 8, 2, 70, 5, 4, 95, 6, 3, 60, 9, 7]),
+}
+
+
+def test_a_table_of_frequencies_is_not_taken_for_rows(tmp_path):
+    with pytest.raises(InputError, match="name it with --count"):
+        read(tmp_path, TALLIED, "orders")
+    total = new_total(metrics(tmp_path, "orders=1", columns=TALLIED)[0])
+    assert (total.sums[0], total.units) == (13, 179)
