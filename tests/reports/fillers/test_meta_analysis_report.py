@@ -24,7 +24,9 @@ def with_effects():
 def report(tmp_path):
     def made(heading, row, ending="", **options):
         path = tmp_path / "studies.csv"
-        path.write_text("\n".join([heading, *(row.format(**each) for each in with_effects()), ending]))
+        path.write_text(
+            "\n".join([heading, *(row.format(**each) for each in with_effects()), ending]), "utf-8"
+        )
         return make_report("meta-analysis", Request(path, **options))
 
     return made
@@ -49,6 +51,18 @@ PLAIN = ("Study,Treated events,Treated total,Control events,Control total", "{na
         (("Study,RR (log),vi", "{name},{log},{v}"), {"sd": "vi"}),
         (("Study,RR (adjusted),SE (log RR)", "{name},{ratio},{se}"), {}),
         (("Study,RR,90% CI lower,90% CI upper", "{name},{ratio},{low_90},{high_90}"), {}),
+        (("Study,RR (95% CI)", "{name},{ratio} ({low}-{high})"), {}),
+        (("Study,Risk ratio 90% CI", '{name},"{ratio} [{low_90}, {high_90}]"'), {}),
+        (("Study,ages,RR,95% CI", "{name},18-65,{ratio},{low} to {high}"), {}),
+        (
+            ("Study,OR (95% CI),RR (95% CI)", "{name},2 (1-4),{ratio} ({low}; {high})"),
+            {"metrics": ("RR (95% CI)",)},
+        ),
+        (("Study,RR,logRR,SE", "{name},{ratio},{log},{se}"), {}),
+        *(
+            (("Study,RR,lower,upper", "{name},{ratio},{low},{high}", f"{pooled},0.7,0.5,0.98"), {})
+            for pooled in ("Fixed", "D+L Overall", "I-V pooled ES", "Prediction interval")
+        ),
         (("Study,logRR,varlogRR", "{name},{log},{v}"), {}),
         (("Study,end,logRR,SE", "{name},a,{log},{se}", "Ames,b,2,1"), {"where": ("end=a",)}),
         (("Study,ln RR,Variance", "{name},{log},{v}"), {}),
@@ -99,6 +113,9 @@ def test_means_can_be_standardised(report):
         (("Study,r,N", "{name},{a},{n1}"), "seems to hold one arm"),
         (("Study,year,score", "{name},{a},{n1}"), "does not show which columns"),
         (("Study,N,mean,SE,corr", "{name},{n1},{log},{se},0.5"), "does not show which columns"),
+        (("Study,effect,se", "{name},{log},{se}", ",-0.4,0.1"), "alone has no name"),
+        (("Study,RR (95% CI)", "{name},{ratio} ({low}-{high})", "Dunn,0.5 (0.2)"), "not written like"),
+        (("Study,treat1,event1,n1,event2,n2", "{name},Placebo,{c},{n2},{a},{n1}"), "treat1 holds Placebo"),
         (("Study,r,N", "{name},1.{a},{n1}"), "between -1 and 1"),
         (("Study,effect,se", "{name},{log},0"), 'row 2 has "0" for se, which must be above 0'),
         (("Study,effect,se", "Total,{log},{se}", "Ames,1,1"), "1 complete studies"),
@@ -145,3 +162,17 @@ def test_the_finding_names_deaths_and_the_studies_without_any(report):
 
 def test_a_kind_of_source_does_not_name_a_study(report):
     assert report("studyid,source,yi,vi", "{a},journal,{log},{v}").compute().named["checks_pass"]
+
+
+def test_printed_differences_keep_their_signs(report):
+    texts = ("-1 (-2.5-0.5)", "-3 (-4--2)", "\N{MINUS SIGN}2 [\N{MINUS SIGN}3 \N{EN DASH} \N{MINUS SIGN}1]")
+    made = report(
+        "Study,MD (95% CI)", "", "\n".join(f"Total Care {at},{text}" for at, text in enumerate(texts))
+    )
+    studies = made.lists(made.compute().named)["studies"]
+    figures = [each[part] for each in studies for part in ("estimate", "low", "high")]
+    assert figures == pytest.approx([-1, -2.5, 0.5, -3, -4, -2, -2, -3, -1])
+
+
+def test_two_studies_leave_no_error_in_any_cell(report):
+    assert report("Study,effect,se", "", "Ames,0.5,0.2\nBoyd,0.6,0.3").compute().failures == []

@@ -11,23 +11,28 @@ from xlbayes_reports.fillers.meta_analysis.columns import (
     choose_names,
     level_of_intervals,
 )
+from xlbayes_reports.fillers.meta_analysis.printed import Printed
 from xlbayes_reports.filling import Filled, Filler, listing
 from xlbayes_reports.grouped import rows_and_columns_used
+from xlbayes_reports.headings import word_set
 from xlbayes_reports.reducing.frame import read_frame
 from xlbayes_reports.reducing.measures import numbers
 from xlbayes_reports.reducing.readers import Labels, row_filters
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some
+from xlbayes_udfs.cells.numbers import plain
+from xlbayes_udfs.cells.words import MISSING
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import meta_analysis
 from xlbayes_workbooks.templates.meta_analysis import MOST_STUDIES, Arm, Review, Study
 
 # A review's table ends in its own pooled result, which must not count as one more study.
-_POOLED_ROW = re.compile(
-    r"(?:(?:grand |sub)?total|overall|pooled|summary|combined|all studies"
-    r"|(?:random|fixed|common)[- ]effects?|[rf]e)"
-    r"(?: (?:effect|estimate|result|model)s?)?\s*(?:[:(,].*)?",
-    re.IGNORECASE,
+_POOLED = word_set(
+    "total subtotal overall pooled summary combined all random fixed common re fe prediction heterogeneity"
+)
+_OF_POOLED = _POOLED | word_set(
+    "grand sub studies effect effects estimate estimates result results model models events es interval "
+    "i v iv d l dl m h mh peto reml or rr hr md smd for of"
 )
 _OTHER_SCALES = 'If the studies use different scales, add --set measure="standardised difference".'
 _LARGEST_LOG = 700  # a cell holds numbers up to about exp(709)
@@ -40,7 +45,7 @@ def _fill(request: Request) -> Filled:
     naming = choose_names(table, request, list(layout.figures.values()))
     studies, pooled, incomplete = [], [], []
     for name, figures in _rows(table, layout, naming, request):
-        if _POOLED_ROW.fullmatch(name):
+        if _is_pooled(name):
             pooled.append(name)
         elif any(map(math.isnan, figures.values())):
             incomplete.append(name)
@@ -66,11 +71,22 @@ def _fill(request: Request) -> Filled:
     return Filled(book, " ".join(remarks))
 
 
+def _is_pooled(name: str) -> bool:
+    """By all its words up to any remark, so that a trial called Total Care is still one."""
+    words = set(re.findall(r"\w+", re.split("[:(,]", name)[0].lower()))
+    return bool(words & _POOLED) and words <= _OF_POOLED
+
+
 def _rows(
     table: Table, layout: Layout, naming: Sequence[FileColumn], request: Request
 ) -> list[tuple[str, dict[str, float]]]:
     """Each row's name and figures, less the rows that have neither."""
-    readers = {role: numbers(table, column, request.decimal_mark) for role, column in layout.figures.items()}
+    readers = {
+        role: Printed(column, role)
+        if layout.figures.get("low") is column is layout.figures.get("high")
+        else numbers(table, column, request.decimal_mark)
+        for role, column in layout.figures.items()
+    }
     too_many = f"{table.name} has far more than the {MOST_STUDIES} studies that a meta-analysis takes."
     labels = [Labels(column, MOST_STUDIES, too_many) for column in naming]
     frame = read_frame(table, [*readers.values(), *labels], row_filters(table, request.where))
@@ -90,13 +106,20 @@ def _rows(
         low, estimate, high = (frame[readers[role]] for role in ("low", "estimate", "high"))
         reason = "which is outside its own interval: give all three on one scale"
         frame.refuse((estimate < low) | (estimate > high), readers["estimate"].column, reason)
-    rows = []
+    rows, unnamed = [], []
     for at in range(len(frame)):
         first, *years = [each.names[frame[each][at]] for each in labels] or [""]
+        years = [each for each in years if plain(each) not in MISSING]
         name = first if re.search("[0-9]{4}", first) else " ".join([first, *years]).strip()
         figures = {role: float(frame[reader][at]) for role, reader in readers.items()}
         if name or not all(map(math.isnan, figures.values())):
             rows.append((name or f"Row {frame.row_number(at)}", figures))
+            unnamed += [] if name else [rows[-1]]
+    if len(rows) > 2 and unnamed == rows[-1:]:
+        raise InputError(
+            f"{rows[-1][0]} is the last, and alone has no name: name it, or if it is the pooled result, "
+            "call it Total."
+        )
     return rows
 
 

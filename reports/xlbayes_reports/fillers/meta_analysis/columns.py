@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.fillers.meta_analysis.printed import printed_roles
 from xlbayes_reports.headings import words_and_numbers
 from xlbayes_reports.request import Request
+from xlbayes_udfs.cells.numbers import plain
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.meta_analysis import Measure
 
@@ -33,6 +35,7 @@ _ARMS = {
     "treated": "t|e|1|trt|treat|treated|treatment|exp|experimental|intervention|active|exposed",
     "control": "c|2|0|ctl|ctrl|cont|control|controls|placebo|comparison|comparator|unexposed",
 }
+_CONTROLS = "placebo|control|sham|usual care|no treatment"
 _NO_TREATMENT = _ARMS["control"] + "|all|total|overall|both"
 _OF_ARMS = {
     "events": "r|x|events?|deaths?|cases|pos|responders|successes",
@@ -83,7 +86,8 @@ class Layout:
 
 def plain_name(column: FileColumn) -> str:
     """Less a remark in brackets at its end, unless that is of logs, as in log(OR) and SE (log OR)."""
-    name = re.sub(r"(.+?) *\((log|ln)\)$", r"\2 \1", column.name, flags=re.IGNORECASE)
+    name = re.sub(r"(?<=\w)[ ,]*[(\[]?9[059] ?% ?CI[)\]]?$", "", column.name, flags=re.IGNORECASE)
+    name = re.sub(r"(.+?) *\((log|ln)\)$", r"\2 \1", name, flags=re.IGNORECASE)
     if not re.search(rf"\b{_LOG}\(?\w{{2,3}}\)", name, re.IGNORECASE):
         name = re.sub(r"\(.*\)$", "", name) or name
     return " ".join(words_and_numbers(replace(column, name=name)))
@@ -102,6 +106,7 @@ def choose_layout(table: Table, request: Request) -> Layout:
     for column in table.columns:
         if column.kind == "values" and (role := next(_roles(plain_name(column)), None)):
             found.setdefault(role, []).append(column)
+    _prefer_logs(found, request)
     for role, name, option in (("estimate", request.value, "--value"), ("error", request.sd, "--sd")):
         if name:
             column = table.column(name, option)
@@ -110,9 +115,16 @@ def choose_layout(table: Table, request: Request) -> Layout:
             if is_variance:
                 found.pop("error", None)
             found["variance" if is_variance else role] = [column]
+    if not request.sd and not {"low", "high"} <= found.keys():
+        _add_printed(table, found)
     for roles in _estimate_roles(found, is_told=bool(request.sd)):
         if all(role in found for role in roles):
-            return Layout(_one_each(table, found, roles), *_measure_of(found["estimate"][0]))
+            figures = _one_each(table, found, roles)
+            if "low" in roles and re.fullmatch(
+                _OF_CORRELATIONS["correlation"], plain_name(figures["estimate"])
+            ):
+                return Layout(figures, "correlation", is_log=False)
+            return Layout(figures, *_measure_of(figures["estimate"]))
     if not request.value and (layout := _two_arms(table, found)):
         return layout
     # Beside a standard error or an arm, a correlation is more likely that between two readings of a person.
@@ -131,6 +143,46 @@ def choose_layout(table: Table, request: Request) -> Layout:
     )
 
 
+def _add_printed(table: Table, found: dict[str, list[FileColumn]]) -> None:
+    """Intervals in one cell, unless the arms' own figures are there, which are not rounded."""
+    estimates = found.get("estimate")
+    if not estimates and found.keys() & {"control size", "control non-events"}:
+        return
+    for column in table.columns:
+        roles = printed_roles(column)
+        if "estimate" not in roles:
+            is_meant = bool({"ci", "cri", "interval"} & {*words_and_numbers(column)})
+        elif estimates:
+            is_meant, roles = column in estimates, roles[1:]
+        else:
+            is_meant = "estimate" in _roles(plain_name(column))
+        for role in roles if is_meant else ():
+            found[role] = [*found.get(role, ()), column]
+
+
+def _prefer_logs(found: dict[str, list[FileColumn]], request: Request) -> None:
+    """Of a ratio and its own log, the log is what an error goes with."""
+    estimates = found.get("estimate", [])
+    measures = sorted(map(_measure_of, estimates))
+    has_error = request.sd or found.keys() & {"error", "variance"}
+    if len(estimates) == 2 and measures == [(measures[0][0], False), (measures[0][0], True)] and has_error:
+        found["estimate"] = [each for each in estimates if _measure_of(each)[1]]
+
+
+def _refuse_control_first(table: Table, treated: FileColumn) -> None:
+    """Arms that are only numbered may be named in another column, and the first may be the control."""
+    if not re.search("1i?$", plain_name(treated)):
+        return
+    for column in table.columns:
+        is_arm = re.fullmatch("(?:t|trt|treat|treatment|arm|group) ?1", plain_name(column))
+        controls = [text for text in sorted(column.sample) if re.fullmatch(_CONTROLS, plain(text))]
+        if is_arm and controls:
+            raise InputError(
+                f"Arm 1 would be read as the treated one, but {column.name} holds {controls[0]}. Head the "
+                "arms' columns treated and control, with the same arm in the same columns in every row."
+            )
+
+
 def _two_arms(table: Table, found: dict[str, list[FileColumn]]) -> Layout | None:
     if "control sd" in found and "error" in found:  # meta's "Se", beside its "Sc"
         found.setdefault("treated sd", [column for column in found["error"] if plain_name(column) == "se"])
@@ -139,6 +191,7 @@ def _two_arms(table: Table, found: dict[str, list[FileColumn]]) -> Layout | None
             roles = [f"{arm} {part}" for arm in _ARMS for part in parts]
             both = _named_arm(table, parts) | {role: each for role, each in found.items() if each}
             if all(role in both for role in roles):
+                _refuse_control_first(table, both[roles[0]][0])
                 return Layout(_one_each(table, both, roles), measure, is_log=False)
     return None
 

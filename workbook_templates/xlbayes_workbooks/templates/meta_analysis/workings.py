@@ -125,9 +125,8 @@ def _studies(sheet: Sheet, rows: int) -> None:
     )
     # The table brings its own headings, and a last row for a new group.
     parts = ("name", "mean", "sd", "low", "high", "median")
-    pooled = Array(
-        "HIERARCHICAL_SUMMARY(data,,level,prior_used)", [Column(None, "") for _ in parts], headed=True
-    )
+    summary = 'IFERROR(HIERARCHICAL_SUMMARY(data,,level,prior_used),"")'  # two studies leave a new one no SD
+    pooled = Array(summary, [Column(None, "") for _ in parts], headed=True)
     sheet.row = top
     sheet.table(rows + 1, pooled, column=12)
     for at, part in enumerate(parts[3:], 15):
