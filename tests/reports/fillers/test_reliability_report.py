@@ -518,9 +518,9 @@ def test_a_unit_is_known_by_ending_once(read):
 
 def test_an_mtbf_beyond_the_oldest_age_says_so(report):
     rows = [(100, "F", 1), (450, "F", 1), (800, "F", 1), (1000, "S", 900)]
-    assert "holds only up to an age of 1,000" in report("hours,status,qty", rows)["finding_1"]
+    assert ", up to an age of 1,000." in report("hours,status,qty", rows)["finding_1"]
     ages = stats.expon(scale=100).ppf((np.arange(20) + 0.5) / 20)
-    assert "holds only" not in report("hours", zip(ages))["finding_1"]
+    assert "up to an age" not in report("hours", zip(ages))["finding_1"]
 
 
 @pytest.mark.parametrize(("factor", "is_mixed"), [(30, True), (1, False)])
@@ -528,7 +528,7 @@ def test_levels_of_stress_are_groups_and_a_mix_is_called_one(report, factor, is_
     ages = stats.weibull_min(2, scale=100).ppf((np.arange(12) + 0.5) / 12)
     result = report("hours,celsius", [*((age * factor, 85) for age in ages), *((age, 150) for age in ages)])
     assert [each["name"] for each in result["groups"]] == ["85", "150"]
-    assert ("only for this mix" in result["finding_1"]) == is_mixed
+    assert ("Only for this mix" in result["finding_1"]) == is_mixed
 
 
 def test_a_column_that_only_failures_have_is_no_group(report):
@@ -574,6 +574,7 @@ def test_other_marks_of_a_survivor(read, heading, failed, running):
         ("removal reason", ("seal", "leak", "PM", "Planned"), "some units did not fail"),
         ("notes", ("", "", "did not fail", ""), "some units did not fail"),
         ("removal reason", ("Failed", "Failed", "Sold", "Sold"), "name the failures"),
+        ("failure date", ("2025-01-04", "2025-03-09", "", "not yet"), "where a date belongs"),
         ("status", ("F", "F", "", ""), "may mean still running"),
         ("status", ("", "", "S", "S"), "marks only survivors"),
         ("censored", ("", "", "x", "x"), "marks only survivors"),

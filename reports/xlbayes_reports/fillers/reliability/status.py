@@ -22,6 +22,7 @@ from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some, spoken
+from xlbayes_udfs.cells.dates import is_date
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.spelling import Spelling, UnknownSpelling
 from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, MISSING
@@ -54,6 +55,8 @@ def read_events(frame: Frame, labels: Labels, times: Floats, columns: Columns, r
         heading & {"count", "number", "n"}
     )
     if column.kind == "dates":
+        is_other = np.array([text in present and not is_date(text) for text in texts])
+        frame.refuse(is_other[codes], column, "where a date belongs, or nothing for a unit still running")
         remark = f"A row with no {spoken(column, 'date')} is read as still running."
         return Events(np.array([text in present for text in texts], np.float64)[codes], True, remark)
     is_worded = present & FATES.keys() or _kinds_of_censoring(labels)

@@ -17,7 +17,7 @@ def typed(value: str) -> str:
 def findings(fleet: Fleet) -> list[str]:
     sentences = [either(fleet, _life(fleet), _mtbf(fleet)), either(fleet, _shape(), _rate()), _outlook(fleet)]
     if fleet.compares_lives:  # a mix of unlike lives has a shape that none of them has
-        mixed = words.sentence(" That is only for this mix, since lives clearly differ by {unit_is}.")
+        mixed = words.quoted(" Only for this mix of groups.")
         sentences[0] += f'&IF(AND(COUNT(group_b10_lives)>1,{_GROUPS_DIFFER}),{mixed},"")'
     if fleet.lives:
         sentences.append(_other_curve())
@@ -42,19 +42,19 @@ def _record() -> str:
 
 def _mtbf(fleet: Fleet) -> str:
     # Young units that seldom fail say nothing of how long they last.
-    limit = words.sentence(" That holds only up to an age of {age}, the oldest seen.", age=_OLDEST)
+    limit = words.sentence(", up to an age of {age}", age=_OLDEST)
     figures = {
         "mtbf": words.figure("mtbf"),
         "bound": words.figure("mtbf_bound"),
         "limit": f'IF(mtbf_bound>oldest,{limit},"")' if fleet.lives else '""',
     }
     usual = (
-        "The mean time between {events_are} is {mtbf} {exposure_is}, and {level} sure to exceed {bound}."
-        "{limit}"
+        "The mean time between {events_are} is {mtbf} {exposure_is}, and {level} sure to exceed "
+        "{bound}{limit}."
     )
     faultless = (
         "With no {events_are} yet, the mean time between them is {level} sure to exceed {bound} "
-        "{exposure_is}.{limit}"
+        "{exposure_is}{limit}."
     )
     return f"IF(failures=0,{words.sentence(faultless, **figures)},{words.sentence(usual, **figures)})"
 

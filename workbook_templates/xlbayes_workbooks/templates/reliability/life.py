@@ -134,13 +134,18 @@ def _named(model: str) -> str:
     return f'IF({model}="Weibull","Weibull fit","Constant rate")'
 
 
+def _unless_empty(cell: str) -> str:
+    """In a values-only file, Calc takes an empty text for 0."""
+    return f'IF({cell}="","",{cell})'
+
+
 def groups(sheet: Sheet, fleet: Fleet) -> None:
     """Each group's own curve, a row for each row of Units."""
     low, high = INTERVAL_HEADINGS
     tables = [f"group_fit_{at}" for at in range(1, len(fleet.units) + 1)]
 
     def column(name: str, heading: str, row: str, part: int = 0) -> Column:
-        cells = [figures(table, row)[part] for table in tables]
+        cells = [_unless_empty(figures(table, row)[part]) for table in tables]
         if row == "mtbf":  # the data alone give it only up to the oldest age
             cells = [
                 f'IF({table}_curve="observed","",{cell})' for table, cell in zip(tables, cells, strict=True)
@@ -148,7 +153,7 @@ def groups(sheet: Sheet, fleet: Fleet) -> None:
         return Column(name, heading, list(map(Formula, cells)))
 
     sheet.heading(words.sentence("A curve for each {unit_is}; with no shape, from the data alone"), 10)
-    chances = [Formula(f"INDEX({table}_mission,1,1)") for table in tables]
+    chances = [Formula(_unless_empty(f"INDEX({table}_mission,1,1)")) for table in tables]
     sheet.table(
         len(tables),
         Column(None, words.capitalised("unit_is"), Formula("INDEX(names,[#])"), None),
