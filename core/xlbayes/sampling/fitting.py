@@ -12,6 +12,7 @@ from scipy import special
 from xlbayes import cache
 from xlbayes.arrays import Array, quiet
 from xlbayes.errors import OutOfRange
+from xlbayes.sampling.atlas import Atlas
 from xlbayes.sampling.diagnostics import Diagnostics, pareto_k
 from xlbayes.sampling.laplace import laplace
 from xlbayes.sampling.mcmc import sample
@@ -140,9 +141,11 @@ def fit(posterior: PosteriorTarget, method: Method = "mcmc", seed: int = 1, draw
     )
 
 
-def sampled(posterior: Fitted, peaks: list[Peak], seed: int, draws: int) -> Sample[Fitted]:
+def sampled(
+    posterior: Fitted, peaks: list[Peak], seed: int, draws: int, atlas: Atlas | None = None
+) -> Sample[Fitted]:
     try:
-        run = sample(posterior, peaks[0].normal, stream(seed, 0), draws)
+        run = sample(posterior, peaks[0].normal, stream(seed, 0), draws, atlas)
     except OutOfRange:
         # Another peak is the likelier cause, and the more useful one to name.
         require_visited(posterior, peaks, posterior.values(peaks[0].normal.centre[None]))

@@ -6,10 +6,13 @@ almost independent draw; other targets get more and shorter steps.
 """
 
 import math
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from xlbayes.arrays import Array
+from xlbayes.sampling.atlas import Charts
 from xlbayes.sampling.frame import Frame
 from xlbayes.sampling.target import Target
 
@@ -17,9 +20,10 @@ QUARTER_TURN = math.pi / 2
 MAX_STEPS = 128
 DIVERGENCE = 1000.0  # the error in energy that marks a trajectory as having blown up, as in Stan
 _MOST_OVER_CLIFFS = 0.5  # of the trajectories; any more are put down to the step
+Coordinates = TypeVar("Coordinates", bound=Frame | Charts)
 
 
-class Chains:
+class Chains(ABC, Generic[Coordinates]):
     """Chains on one target, with their tuning and a budget of evaluations.
 
     A move follows the energy H = |momentum|^2 / 2 - log density, and is kept with chance exp(-rise in H).
@@ -33,7 +37,7 @@ class Chains:
     def __init__(
         self,
         target: Target,
-        frame: Frame,
+        frame: Coordinates,
         count: int,
         random: np.random.Generator,
         budget: int,
@@ -82,11 +86,63 @@ class Chains:
                 settled = slice(window // 3, -1)
                 slopes = None if has_cliff else [*gradients[settled], self.kick - self.position]
                 sds = self._refit([*positions[settled], self.position], slopes)
-                self.duration = QUARTER_TURN * max(1.0, sds[: self.frame.root.shape[1]].max(initial=0))
+                self.duration = QUARTER_TURN * max(1.0, sds.max(initial=0))
                 self.step = min(self.step, self.duration)
 
+    @abstractmethod
     def run(self, iterations: int) -> tuple[Array, int]:
         """Points shaped (chains, iterations, size), and how many trajectories diverged."""
+
+    @abstractmethod
+    def _start(self) -> None: ...
+
+    @abstractmethod
+    def _rescue(self, stuck: Array) -> None:
+        """Move those chains onto others."""
+
+    @abstractmethod
+    def _refit(self, positions: list[Array], gradients: list[Array] | None) -> Array:
+        """Fit the frame to the positions, which end with the present ones. Gives their SDs in it."""
+
+    def _place(self, position: Array) -> None:
+        self.position = position
+        self.excess, self.kick = self._departure(position)
+
+    def _departure(self, position: Array) -> tuple[Array, Array]:
+        """The target's log density less a standard normal's, and the gradient of that."""
+        self.budget -= 1
+        value, gradient = self.frame.evaluate(self.target, position)
+        return value + half_square(position), gradient + position
+
+    def _advance(self) -> tuple[float, int]:
+        """One transition of every chain: the mean acceptance rate, and the number of divergences."""
+        steps = self.steps
+        # A step of its own for each chain breaks up cycles, and lets a chain out of a tight corner.
+        step = self.random.uniform(0.7, 1.3, (self.count, 1)) * (self.duration / steps)
+        cos, sin = np.cos(step), np.sin(step)
+        position, momentum = self.position, self.random.standard_normal(self.position.shape)
+        energy = half_square(position) + half_square(momentum) - self.excess
+        momentum = momentum + step / 2 * self.kick
+        for remaining in reversed(range(steps)):
+            position, momentum = cos * position + sin * momentum, cos * momentum - sin * position
+            value, gradient = self.frame.evaluate(self.target, position)
+            kick = gradient + position
+            momentum += (step if remaining else step / 2) * kick
+        self.budget -= steps
+        error = half_square(momentum) - value - energy
+        error[~np.isfinite(error)] = np.inf
+        chance = np.exp(-np.maximum(error, 0))
+        accepted = self.random.random(self.count) < chance
+        self.excess = np.where(accepted, value + half_square(position), self.excess)
+        self.position = np.where(accepted[:, None], position, self.position)
+        self.kick = np.where(accepted[:, None], kick, self.kick)
+        return chance.sum() / self.count, int(np.count_nonzero(error > DIVERGENCE))
+
+
+class FramedChains(Chains[Frame]):
+    """All in one frame, which is fitted to their draws."""
+
+    def run(self, iterations: int) -> tuple[Array, int]:
         positions = np.empty((self.count, iterations, self.frame.size))
         divergences = 0
         for iteration in range(iterations):
@@ -105,53 +161,18 @@ class Chains:
                 break
             position = np.where(lost[:, None], position / 2, position)
 
-    def _place(self, position: Array) -> None:
-        self.position = position
-        self.excess, self.kick = self._departure(position)
-
-    def _departure(self, position: Array) -> tuple[Array, Array]:
-        """The target's log density less a standard normal's, and the gradient of that."""
-        self.budget -= 1
-        value, gradient = self.frame.evaluate(self.target, position)
-        return value + _half_square(position), gradient + position
-
-    def _advance(self) -> tuple[float, int]:
-        """One transition of every chain: the mean acceptance rate, and the number of divergences."""
-        steps = self.steps
-        # A step of its own for each chain breaks up cycles, and lets a chain out of a tight corner.
-        step = self.random.uniform(0.7, 1.3, (self.count, 1)) * (self.duration / steps)
-        cos, sin = np.cos(step), np.sin(step)
-        position, momentum = self.position, self.random.standard_normal(self.position.shape)
-        energy = _half_square(position) + _half_square(momentum) - self.excess
-        momentum = momentum + step / 2 * self.kick
-        for remaining in reversed(range(steps)):
-            position, momentum = cos * position + sin * momentum, cos * momentum - sin * position
-            value, gradient = self.frame.evaluate(self.target, position)
-            kick = gradient + position
-            momentum += (step if remaining else step / 2) * kick
-        self.budget -= steps
-        error = _half_square(momentum) - value - energy
-        error[~np.isfinite(error)] = np.inf
-        chance = np.exp(-np.maximum(error, 0))
-        accepted = self.random.random(self.count) < chance
-        self.excess = np.where(accepted, value + _half_square(position), self.excess)
-        self.position = np.where(accepted[:, None], position, self.position)
-        self.kick = np.where(accepted[:, None], kick, self.kick)
-        return chance.sum() / self.count, int(np.count_nonzero(error > DIVERGENCE))
-
     def _rescue(self, stuck: Array) -> None:
         if stuck.any() and not stuck.all():
             donors = self.random.choice(np.flatnonzero(~stuck), self.count)
             self._place(np.where(stuck[:, None], self.position[donors], self.position))
 
     def _refit(self, positions: list[Array], gradients: list[Array] | None) -> Array:
-        """Fit the frame to the positions, which end with the present ones. Gives their SDs in it."""
         self.frame, moved = self.frame.refitted(np.vstack(positions), gradients and np.vstack(gradients))
         self._place(moved[-self.count :])
-        return moved.std(axis=0)
+        return moved.std(axis=0)[: self.frame.root.shape[1]]
 
 
-class JumpingChains(Chains):
+class JumpingChains(FramedChains):
     """For a density with jumps, as at a change point. No step is small enough for those, so none is tuned."""
 
     def warm_up(self, windows: list[int], acceptance: float) -> None:
@@ -171,6 +192,6 @@ class JumpingChains(Chains):
         return super()._advance()[0], 0
 
 
-def _half_square(rows: Array) -> Array:
+def half_square(rows: Array) -> Array:
     result: Array = (rows * rows) @ np.full(rows.shape[1], 0.5)
     return result

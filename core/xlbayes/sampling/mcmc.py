@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
+from xlbayes.sampling.atlas import Atlas
 from xlbayes.sampling.diagnostics import Diagnostics, diagnose
 from xlbayes.sampling.frame import Frame
-from xlbayes.sampling.hmc import Chains, JumpingChains
+from xlbayes.sampling.hmc import FramedChains, JumpingChains
+from xlbayes.sampling.leaping import LeapingChains
 from xlbayes.sampling.target import Gaussian, Posterior
 
 # The limit of Vehtari, Gelman, Simpson, Carpenter and Buerkner (2021).
@@ -36,6 +38,7 @@ _FEWEST_ITERATIONS, _FEWEST_DRAWS = 160, 3072
 # nor more than a small model makes in a few seconds.
 _ROWS_IN_ALL, _EVALUATIONS = 2e9, (3e3, 3e4)
 NOT_CONVERGED = "The sampler did not converge"
+AnyChains: TypeAlias = FramedChains | LeapingChains
 
 
 class Run(NamedTuple):
@@ -46,19 +49,29 @@ class Run(NamedTuple):
     points: Array
 
 
-def sample(target: Posterior, peak: Gaussian, random: np.random.Generator, at_least: int = 0) -> Run:
+def sample(
+    target: Posterior,
+    peak: Gaussian,
+    random: np.random.Generator,
+    at_least: int = 0,
+    atlas: Atlas | None = None,
+) -> Run:
     """Draws of the parameters, once they pass every check.
 
     Divergences warn of a funnel that the chains cannot enter, and a log-concave target has none. One with
-    jumps is tuned in another way.
+    jumps is tuned in another way. With an `atlas`, the chains leap between its peaks.
     """
     report, names, log_concave = target.values, target.names, target.log_concave
     count = int(np.clip(2 ** math.floor(math.log2(_ROWS_AT_ONCE / target.cost)), *_CHAINS))
     first = max(_FEWEST_ITERATIONS, _FEWEST_DRAWS // count)
     budget = int(np.clip(_ROWS_IN_ALL / (count * target.cost), *_EVALUATIONS))
-    chains = (JumpingChains if target.jumps else Chains)(
-        target, Frame.of(peak, target.apart), count, random, budget, log_concave
-    )
+    chains: AnyChains
+    if atlas:
+        log_concave |= target.jumps
+        chains = LeapingChains(target, atlas, count, random, budget, log_concave)
+    else:
+        kind = JumpingChains if target.jumps else FramedChains
+        chains = kind(target, Frame.of(peak, target.apart), count, random, budget, log_concave)
     failure = "the posterior is too far from normal to explore in the time allowed"
     for acceptance in ACCEPTANCE_RATES:
         # Windows of warm-up. Fewer chains need longer ones to give as many draws for the frame.
@@ -99,7 +112,7 @@ def _worst(diagnostics: Diagnostics, names: list[str]) -> tuple[float, str]:
     return shortfalls.max(), reasons[check]
 
 
-def _topped_up(draws: Array, chains: Chains, report: Callable[[Array], Array], at_least: int) -> Array:
+def _topped_up(draws: Array, chains: AnyChains, report: Callable[[Array], Array], at_least: int) -> Array:
     """Further draws go after the checked ones, so that asking for more never changes the first."""
     rows = draws.reshape(-1, draws.shape[2])
     more = math.ceil((at_least - len(rows)) / chains.count)

@@ -6,7 +6,7 @@ from scipy import stats
 
 import xlbayes_udfs as x
 from xlbayes import cache
-from xlbayes.sampling.hmc import Chains
+from xlbayes.sampling.hmc import FramedChains
 from xlbayes_udfs import CellError
 
 MODEL = [
@@ -183,8 +183,8 @@ LIVES, DOSES, DEATHS = (
 )
 def test_one_fit_serves_every_formula_and_changes_no_result(calls, monkeypatch):
     alone = [cache.forget() or function(*arguments) for function, *arguments in calls]
-    starts, start = [], Chains._start
-    monkeypatch.setattr(Chains, "_start", lambda chains: starts.append(start(chains)))
+    starts, start = [], FramedChains._start
+    monkeypatch.setattr(FramedChains, "_start", lambda chains: starts.append(start(chains)))
     cache.forget()
     assert [function(*arguments) for function, *arguments in reversed(calls)] == alone[::-1]
     assert len(starts) == 1

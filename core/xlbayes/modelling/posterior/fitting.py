@@ -8,7 +8,8 @@ from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
 from xlbayes.modelling.language.laws import Unknown
 from xlbayes.modelling.language.model import Model
-from xlbayes.modelling.posterior.survey import survey
+from xlbayes.modelling.posterior.scanning import scanned
+from xlbayes.modelling.posterior.survey import straighten, survey
 from xlbayes.modelling.posterior.target import ModelTarget, fitted_unknowns
 from xlbayes.sampling.fitting import Approximation, Method, Sample, approximated, fitted_once, sampled, stream
 from xlbayes.sampling.mcmc import NOT_CONVERGED
@@ -34,9 +35,12 @@ def update(model: Model, seed: int, draws: int = 0) -> Updated:
 
 
 def approximate(model: Model, method: Method, seed: int) -> Approximation[ModelTarget]:
-    return fitted_once(
-        lambda _: approximated(*_surveyed(model), method, seed), (identity(model), method, seed)
-    )
+    def fit(_: int) -> Approximation[ModelTarget]:
+        target, peaks = _surveyed(model)
+        straighten(target, peaks)
+        return approximated(target, peaks, method, seed)
+
+    return fitted_once(fit, (identity(model), method, seed))
 
 
 def _surveyed(model: Model) -> tuple[ModelTarget, list[Peak]]:
@@ -49,9 +53,8 @@ def _surveyed(model: Model) -> tuple[ModelTarget, list[Peak]]:
 
 
 def _sampled(model: Model, seed: int, draws: int) -> Updated:
-    target, peaks = _surveyed(model)
     try:
-        return sampled(target, peaks, seed, draws)
+        return _explored(*_surveyed(model), seed, draws)
     except OutOfRange as failure:
         flat = list(dict.fromkeys(own.line for own in fitted_unknowns(model) if own.law.improper))
         if not (flat and str(failure).startswith(NOT_CONVERGED)):
@@ -60,3 +63,17 @@ def _sampled(model: Model, seed: int, draws: int) -> Updated:
             f"{str(failure).split(';')[0]}. The posterior may be improper; "
             f"give {', '.join(flat[:5])} a proper prior."
         ) from None
+
+
+def _explored(target: ModelTarget, peaks: list[Peak], seed: int, draws: int) -> Updated:
+    """With leaps if a scan shows the need for them, or if the chains fail without."""
+    if not (atlas := scanned(target, peaks, stream(0, 5), needed=False)):
+        straighten(target, peaks)
+        try:
+            return sampled(target, peaks, seed, draws)
+        except OutOfRange:
+            target.bends = []
+            if not (atlas := scanned(target, peaks, stream(0, 5), needed=True)):
+                raise
+    # The other peaks are on the atlas, so the chains weigh them for themselves.
+    return sampled(target, peaks[:1], seed, draws, atlas)

@@ -4,13 +4,13 @@ import numpy as np
 
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
-from xlbayes.modelling.graph.nodes import by_row, spread, substituted
+from xlbayes.modelling.graph.nodes import substituted
 from xlbayes.modelling.language.compounds import Blending
 from xlbayes.modelling.posterior.climbing import PROBE, Climbers, Surface, climb
 from xlbayes.modelling.posterior.propriety import refuse_if_improper, require_proper
 from xlbayes.modelling.posterior.rescaling import Rescaling
 from xlbayes.modelling.posterior.straightening import Bend
-from xlbayes.modelling.posterior.target import ModelTarget, row_terms
+from xlbayes.modelling.posterior.target import ModelTarget
 from xlbayes.sampling.peaks import Peak, distinct, weighed
 from xlbayes.sampling.target import Gaussian, triangular_factor
 
@@ -19,13 +19,13 @@ _MOST_STARTS = 24
 # In the sampler's units of cost, what one step from all the starts may take.
 _BUDGET = 1e5
 # Past this many coordinates, a search for other peaks would take longer than the sampling.
-_MOST_SEARCHED = 200
+MOST_SEARCHED = 200
 _SHORT_OF_NEWTON = np.array([1, 0.99, 0.9, 0.7, 0.4, 0])
 
 
 def survey(target: ModelTarget, random: np.random.Generator) -> list[Peak]:
     """The peak with most mass, then any others that matter. Chains on one would never notice another."""
-    centres, widths = _prior_guesses(target, random)
+    centres, widths = prior_guesses(target, random)
     frame = np.diag(np.minimum(widths[0], 1))
     # At first the groups are pooled, and their spreads stay where the priors put them.
     held = np.isin(np.arange(target.size), [*target.grouped, *target.spreads])
@@ -43,7 +43,7 @@ def survey(target: ModelTarget, random: np.random.Generator) -> list[Peak]:
         best, surface = _highest(found), Surface.averaged(target, random)
         found = _tuned(surface, found.centres[best], np.hstack([found.roots[best], frame[:, held]]))
     best = _highest(found)
-    if found.settled[best] and target.size < _MOST_SEARCHED:
+    if found.settled[best] and target.size < MOST_SEARCHED:
         more = _rivals(surface, Gaussian(found.centres[best], found.roots[best]), centres, others, random)
         found = Climbers(*map(np.concatenate, zip(found, more, strict=True)))
         best = _highest(found)
@@ -55,8 +55,6 @@ def survey(target: ModelTarget, random: np.random.Generator) -> list[Peak]:
             refuse_if_improper(target, np.ones(target.size, dtype=bool), stuck)
         peaks = [Peak(_smoothed(target, stuck.centre, frame), 0.0)]
     require_proper(target, peaks[0].normal)
-    if len(peaks) == 1:
-        _straighten(target, peaks[0].normal)
     return peaks
 
 
@@ -72,7 +70,7 @@ def _highest(found: Climbers) -> int:
     return int(np.argmax(found.heights + found.settled))
 
 
-def _prior_guesses(target: ModelTarget, random: np.random.Generator) -> tuple[Array, Array]:
+def prior_guesses(target: ModelTarget, random: np.random.Generator) -> tuple[Array, Array]:
     """Rows of centres and widths for the coordinates. A mixture's differ from row to row."""
     centres, widths = np.zeros((8 * _MOST_STARTS, target.size)), np.ones((8 * _MOST_STARTS, target.size))
     for unknown, _, place in target.blocks:
@@ -232,8 +230,11 @@ def _smoothed(target: ModelTarget, centre: Array, frame: Array) -> Gaussian:
     return normal
 
 
-def _straighten(target: ModelTarget, normal: Gaussian) -> None:
+def straighten(target: ModelTarget, peaks: list[Peak]) -> None:
     """Take the bend out of each ridge that gains by it, the widest first. The peak and its frame stay."""
+    if len(peaks) > 1:
+        return
+    normal = peaks[0].normal
     bounded = [block for block in target.blocks if block.unknown.law.fixed and any(block.unknown.law.ends)]
     places = [block.place.start for block in bounded if not block.unknown.axis]
     for place in sorted(places, key=lambda own: -normal.sds[own]):
@@ -248,13 +249,11 @@ def _straighten(target: ModelTarget, normal: Gaussian) -> None:
 
 def _impossible(target: ModelTarget, point: Array) -> OutOfRange:
     """Why no start has a density."""
-    for seen in target.model.observations.values():
-        for node, rows in row_terms(seen):
-            program = target.program(substituted([spread(by_row(node), target.model.rows)], target.done))
-            if (wrong := rows[~np.isfinite(np.ravel(target.run(program, point[None])[0])[rows])]).size:
-                return OutOfRange(
-                    f"In the line {seen.line}, the {seen.values.value[wrong[0]]:.15g} in "
-                    f"{target.model.table.place(wrong[0])} is impossible, or its distribution is undefined, "
-                    "for every value of the unknowns that was tried; check that row and the parameters."
-                )
+    for seen, rows, (terms,) in target.row_likelihoods(point[None]):
+        if (wrong := rows[~np.isfinite(terms)]).size:
+            return OutOfRange(
+                f"In the line {seen.line}, the {seen.values.value[wrong[0]]:.15g} in "
+                f"{target.model.table.place(wrong[0])} is impossible, or its distribution is undefined, "
+                "for every value of the unknowns that was tried; check that row and the parameters."
+            )
     return OutOfRange("Some prior is undefined for every value that was tried; check the parameters of each.")

@@ -1,7 +1,7 @@
 """A model with data, as a log density over unbounded coordinates, with its gradient."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from graphlib import TopologicalSorter
 
@@ -141,6 +141,13 @@ class ModelTarget:
     def values(self, points: Array) -> Array:
         rows = self._bent(points.reshape(-1, self.size))[-1]
         return self._values.table(rows, self._leaves_at).reshape(points.shape)
+
+    def row_likelihoods(self, points: Array) -> Iterator[tuple[Observation, Array, Array]]:
+        """Each observed line, some of its rows, and their log likelihoods at each point."""
+        for seen in self.model.observations.values():
+            for node, rows in row_terms(seen):
+                program = self.program(substituted([spread(by_row(node), self.model.rows)], self.done))
+                yield seen, rows, program.table(self._bent(points)[-1], self._leaves_at)[:, rows]
 
     def _with_gradient(self, guarded: bool) -> Program:
         leaves = [block.leaf for block in self.blocks]
