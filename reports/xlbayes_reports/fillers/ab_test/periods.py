@@ -123,12 +123,13 @@ class Days(Reader):
         self.column = column
         self.spellings: dict[str, int] = {}
         self._is_unix = _is_unix_time(column)
-        self._is_iso = all(map(_ISO.fullmatch, column.sample))
         self._has_times = column.kind == "dates" and any(":" in text for text in column.sample)
+        self._is_iso = self._has_times and all(map(_ISO.fullmatch, column.sample))
 
     @property
     def form(self) -> Form:
-        return "whole" if self._is_unix else super().form
+        """In a busy log the first rows share a few seconds, but a block has too many to be worth coding."""
+        return "whole" if self._is_unix else "text" if self._is_iso else super().form
 
     def read(self, cells: Any) -> Codes:
         if pa.types.is_dictionary(cells.type):
@@ -138,20 +139,14 @@ class Days(Reader):
             seconds = ticks // np.select([ticks > 1e14, ticks > 1e11], [10**6, 10**3], 1)
             numbers, codes = distinct(as_arrow(np.maximum(seconds // _SECONDS_A_DAY, 0)))
             days = [str(day * _SECONDS_A_DAY) if day else "" for day in numbers.to_pylist()]
+        elif self._is_iso:
+            spellings, codes = distinct(_iso_dates(cells))
+            days = [day.decode(errors="replace") for day in spellings.to_pylist()]
         else:
-            spellings, codes = distinct(self._without_times(cells) if self._has_times else cells)
+            spellings, codes = distinct(_without_times(cells) if self._has_times else cells)
             days = spellings.to_pylist()
         known = [self.spellings.setdefault(day, len(self.spellings)) for day in days]
         return np.array(known, narrowest(len(self.spellings))).take(codes)
-
-    def _without_times(self, texts: Any) -> Any:
-        import pyarrow.compute as pc
-
-        if self._is_iso:
-            return pc.utf8_slice_codeunits(texts, 0, len("2026-03-02"))
-        hours, codes = distinct(_on_the_hour(texts))  # since a pattern is slow to replace in every row
-        days = pc.replace_substring_regex(hours, _TIME_OF_DAY, "0:00", max_replacements=1)
-        return days.dictionary_encode().take(as_arrow(codes))
 
     def periods(self, frame: Frame, *, is_named: bool) -> Periods | None:
         """None where a column that the user did not name turns out not to date the test."""
@@ -174,6 +169,21 @@ class Days(Reader):
         positions = np.array(keys, np.int64) - int(keys[0]) if are_dates else np.arange(len(keys))
         rows_codes = recoded(frame[self], codes)
         return Periods(self.column, rows_codes, [names[key] for key in keys], positions, is_timed, undated)
+
+
+def _iso_dates(texts: Any) -> Any:
+    """As bytes, which are three times as quick to cut as letters."""
+    import pyarrow.compute as pc
+
+    return pc.binary_slice(texts.view(pa.binary()), 0, len("2026-03-02"))
+
+
+def _without_times(texts: Any) -> Any:
+    import pyarrow.compute as pc
+
+    hours, codes = distinct(_on_the_hour(texts))  # since a pattern is slow to replace in every row
+    days = pc.replace_substring_regex(hours, _TIME_OF_DAY, "0:00", max_replacements=1)
+    return days.dictionary_encode().take(as_arrow(codes))
 
 
 def _on_the_hour(texts: Any) -> Any:

@@ -37,6 +37,7 @@ def spelled(pattern):
 PERIODS = {
     "date": spelled("%d.%m.%Y"),
     "when": spelled("%m/%d/%y 11:30 PM"),
+    "created at": spelled("%Y-%m-%dT23:59:59.5+01:00"),
     "timestamp": 1_790_000_000_000 + DAY * 86_400_000,
     "ds": spelled("%Y%m%d"),
     "Date": spelled("%a, %b %d"),
@@ -223,6 +224,16 @@ def test_hourly_totals_are_added_up_by_day_even_as_running_totals(tmp_path):
     with pytest.raises(InputError, match="--cumulative"):
         orders(tmp_path, RUNNING | {"date": hours})
     assert orders(tmp_path, RUNNING | {"date": hours}, cumulative=True).metrics == daily
+
+
+def test_a_word_deep_among_times_is_no_date_wherever_its_bytes_are_cut(tmp_path):
+    rng, rows = np.random.default_rng(3), 3000
+    times = (np.datetime64("2026-09-07T00:00:00") + 100 * np.arange(rows)).astype(str).astype(object)
+    times[-2] = "non relevée"
+    columns = {"time": times, "arm": arms(rng.random(rows) < 0.5), "won": rng.integers(0, 2, rows)}
+    result = read(tmp_path, columns, "won")
+    assert len({each.day for each in result.experiment.metrics[0].totals}) == 4
+    assert "Rows with no date (1) count in the last day." in result.remarks
 
 
 def ramping(shares):
