@@ -57,7 +57,7 @@ class Task:
         if self.is_wordy:
             digits = pa.array(rng.integers(10**17, 10**18, users)[user]).cast(pa.string())
             table = table.set_column(0, "userid", pyarrow.compute.utf8_replace_slice(digits, 0, 0, "u-"))
-            seconds = np.sort(rng.integers(0, 28 * 86_400, rows))
+            seconds = np.sort(rng.integers(0, 28 * 86_400, rows)).astype("timedelta64[s]")
             table = table.append_column("time", pa.array(np.datetime64("2026-03-02", "s") + seconds))
         with pa.output_stream(self.path) as stream:
             pyarrow.csv.write_csv(table, stream, pyarrow.csv.WriteOptions(quoting_style="none"))

@@ -115,6 +115,8 @@ def test_means_can_be_standardised(report):
         (("Study,N,mean,SE,corr", "{name},{n1},{log},{se},0.5"), "does not show which columns"),
         (("Study,effect,se", "{name},{log},{se}", ",-0.4,0.1"), "alone has no name"),
         (("Study,RR (95% CI)", "{name},{ratio} ({low}-{high})", "Dunn,0.5 (0.2)"), "not written like"),
+        (("Study,Effect (IQR)", "{name},{ratio} ({low}-{high})"), "does not show which columns"),
+        (("Study;MD (95% CI)", "{name};1,200 (1,100 to 1,300)"), "could be 1200 or 1.2"),
         (("Study,treat1,event1,n1,event2,n2", "{name},Placebo,{c},{n2},{a},{n1}"), "treat1 holds Placebo"),
         (("Study,r,N", "{name},1.{a},{n1}"), "between -1 and 1"),
         (("Study,effect,se", "{name},{log},0"), 'row 2 has "0" for se, which must be above 0'),
@@ -172,6 +174,24 @@ def test_printed_differences_keep_their_signs(report):
     studies = made.lists(made.compute().named)["studies"]
     figures = [each[part] for each in studies for part in ("estimate", "low", "high")]
     assert figures == pytest.approx([-1, -2.5, 0.5, -3, -4, -2, -2, -3, -1])
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "figures"),
+    [
+        ("Study;MD (95% CI)", "Ames;0,5 (0,1-0,9)\nBoyd;1,200 (-1, 3,4)", [0.5, 0.1, 0.9, 1.2, -1, 3.4]),
+        (
+            "Study,MD (95% CI)",
+            'Ames,"2 (0.5,3.5)"\nBoyd,"1,200 (900 to 1,500)"',
+            [2, 0.5, 3.5, 1200, 900, 1500],
+        ),
+    ],
+)
+def test_printed_figures_follow_their_decimal_mark(report, heading, rows, figures):
+    made = report(heading, "", rows)
+    studies = made.lists(made.compute().named)["studies"]
+    assert [each[part] for each in studies for part in ("estimate", "low", "high")] == pytest.approx(figures)
+    assert "MD (95% CI) as the estimate and its interval." in made.source
 
 
 def test_two_studies_leave_no_error_in_any_cell(report):

@@ -82,8 +82,8 @@ def _rows(
 ) -> list[tuple[str, dict[str, float]]]:
     """Each row's name and figures, less the rows that have neither."""
     readers = {
-        role: Printed(column, role)
-        if layout.figures.get("low") is column is layout.figures.get("high")
+        role: Printed(table, column, role, request.decimal_mark)
+        if column is layout.printed
         else numbers(table, column, request.decimal_mark)
         for role, column in layout.figures.items()
     }
@@ -144,7 +144,10 @@ def _arm(figures: Mapping[str, float], arm: str) -> Arm:
 
 
 def _read_as(layout: Layout) -> str:
-    parts = (f"{column.name} as the {role}" for role, column in layout.figures.items())
+    roles = {column: role for role, column in layout.figures.items()}
+    if printed := layout.printed:
+        roles[printed] = "estimate and its interval" if layout.figures["estimate"] is printed else "interval"
+    parts = (f"{column.name} as the {role}" for column, role in roles.items())
     return f"Read: {', '.join(parts)}."
 
 

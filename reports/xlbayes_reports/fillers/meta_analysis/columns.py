@@ -78,6 +78,11 @@ class Layout:
     is_log: bool  # the estimates are the logs of ratios
 
     @property
+    def printed(self) -> FileColumn | None:
+        """The column that holds both ends of an interval."""
+        return low if (low := self.figures.get("low")) is self.figures.get("high") else None
+
+    @property
     def outcome(self) -> str:
         """A file may hold other events beside the deaths, so the finding says which were pooled."""
         events = self.figures.get("treated events")

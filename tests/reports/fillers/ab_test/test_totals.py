@@ -228,7 +228,8 @@ def test_hourly_totals_are_added_up_by_day_even_as_running_totals(tmp_path):
 
 def test_a_word_deep_among_times_is_no_date_wherever_its_bytes_are_cut(tmp_path):
     rng, rows = np.random.default_rng(3), 3000
-    times = (np.datetime64("2026-09-07T00:00:00") + 100 * np.arange(rows)).astype(str).astype(object)
+    since = np.timedelta64(100, "s") * np.arange(rows)
+    times = (np.datetime64("2026-09-07T00:00:00") + since).astype(str).astype(object)
     times[-2] = "non relevée"
     columns = {"time": times, "arm": arms(rng.random(rows) < 0.5), "won": rng.integers(0, 2, rows)}
     result = read(tmp_path, columns, "won")
