@@ -106,6 +106,18 @@ def test_a_period(rows, signal):
     assert_follows(BayesModel(lines(f"k ~ Uniform(2.5, 60); {WAVE}"), {"x": x, "y": y}), k, log_density)
 
 
+def test_a_week_known_far_more_closely_than_a_year():
+    x, week, year = np.arange(400), midpoints(6.98, 7.02, 60), midpoints(300, 430, 60)
+    y = np.random.default_rng(2).normal(2 * np.sin(2 * np.pi * x / 7) + 2 * np.cos(2 * np.pi * x / 365))
+    angles = 2 * np.pi * x / week[:, None], 2 * np.pi * x / year[:, None, None]
+    log_density = linear_evidence(y, *(wave(own) for own in angles for wave in (np.sin, np.cos)))
+    second = "c*SIN(2*PI()*x/j) + d*COS(2*PI()*x/j) + a*SIN"
+    priors = "k ~ Uniform(3, 20); j ~ Uniform(100, 600); c ~ Normal(0, 3); d ~ Normal(0, 3)"
+    model = BayesModel(lines(f"{priors}; {WAVE.replace('a*SIN', second)}"), {"x": x, "y": y})
+    assert_follows(model, week, special.logsumexp(log_density, axis=0))
+    assert_follows(model, year, special.logsumexp(log_density, axis=1), "j")
+
+
 def test_a_period_with_too_many_peaks_to_search():
     x = np.arange(8000)
     y = np.random.default_rng(2).normal(np.sin(x))

@@ -55,7 +55,7 @@ def scanned(
         return None
     for ladder in [] if target.jumps else scan.ladders:
         atlas = scan.swept(atlas, ladder.place, ladder.at_rows(_SWEEP_OF_ROWS * scan.count))
-    return scan.refined(atlas)
+    return scan.refined(atlas if target.jumps or len(places) == 1 else scan.proportioned(atlas))
 
 
 class _Scan:
@@ -86,6 +86,16 @@ class _Scan:
         found = climb(self.surface, starts, roots, _ITERATIONS_OF_SWEEP)
         kept = np.argsort(-found.heights)[: _KEPT * self.count]
         return atlas.extended(self._fitted(found.centres[kept], found.roots[kept]))
+
+    def proportioned(self, atlas: Atlas) -> Atlas:
+        """In the best peak's SDs, since a week's length may be known far more closely than a year's."""
+        start = atlas.sites.centres[[atlas.log_densities.argmax()]]
+        found = climb(self.surface, start, np.diag(self.peak.sds)[None], 4 * _ITERATIONS)
+        if not found.settled[0]:
+            return atlas
+        sds = np.linalg.norm(found.roots[0], axis=1)
+        top = self._fitted(found.centres, np.delete(np.diag(sds), self.places, axis=1)[None])
+        return Atlas(self.places, atlas.extended(top).sites, sds[self.places])
 
     def refined(self, atlas: Atlas) -> Atlas:
         for turn in range(_MOST_ROUNDS * len(self.places)):
