@@ -132,8 +132,15 @@ class Table(ABC):
                 return max(marks)  # where both occur, the point, and the first comma is refused
         return self.usual_mark()
 
+    def named(self, name: str) -> FileColumn | None:
+        """The first column of that name, in any spelling."""
+        return next(iter(self._all_named(name)), None)
+
+    def _all_named(self, name: str) -> list[FileColumn]:
+        return [column for column in self.columns if label_key(column.name) == label_key(name)]
+
     def column(self, name: str, option: str) -> FileColumn:
-        found = [column for column in self.columns if label_key(column.name) == label_key(name)]
+        found = self._all_named(name)
         if len(found) > 1:
             found = [column for column in found if column.name == name] or found
         if len(found) == 1:

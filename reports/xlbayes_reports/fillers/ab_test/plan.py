@@ -162,7 +162,7 @@ class Plan:
 
     @property
     def _is_per_unit(self) -> bool:
-        return bool(self.unit) and _named(self.table, self.request.size or "") is self.unit
+        return bool(self.unit) and self.table.named(self.request.size or "") is self.unit
 
     def _refuse_two_parts(self) -> None:
         parts = {
@@ -203,23 +203,19 @@ def _id_that_divides(table: Table, request: Request) -> FileColumn | None:
     """Nobody divides by an ID: revenue/user_id is revenue for each user."""
     texts = [*request.metrics, *(each.rpartition(":")[0] for each in request.guardrails)]
     names = [request.size or "", *(text.rpartition("/")[2] for text in texts if "/" in text)]
-    return next((column for name in names if (column := _named(table, name)) and names_an_id(column)), None)
-
-
-def _named(table: Table, name: str) -> FileColumn | None:
-    return next((each for each in table.columns if label_key(each.name) == label_key(name)), None)
+    return next((column for name in names if (column := table.named(name)) and names_an_id(column)), None)
 
 
 def _parts(table: Table, text: str, option: str) -> tuple[FileColumn, str | None, FileColumn | float | None]:
     """COL, then =VALUE or /SIZE or both, as the column, the value that means yes, and what it is over."""
-    if _named(table, text) is None:
+    if table.named(text) is None:
         for mark in re.finditer("[=/]", text):
             name, rest = text[: mark.start()], text[mark.end() :].strip()
-            if _named(table, name) and mark[0] == "=":
+            if table.named(name) and mark[0] == "=":
                 yes, _, size = rest.rpartition("/")
-                over = _named(table, size) if yes else None
+                over = table.named(size) if yes else None
                 return table.column(name, option), yes.strip() if over else rest, over
-            if _named(table, name):
+            if table.named(name):
                 return table.column(name, option), None, 1.0 if rest == "1" else table.column(rest, option)
     return table.column(text, option), None, None
 
@@ -253,9 +249,9 @@ def _further_sums(
     """The columns of summed products, by what they multiply, and those that count values other than 0."""
     products, nonzero = {}, {}
     for column in table.columns:
-        if (found := _FURTHER_SUM.fullmatch(column.name)) and (first := _named(table, found[1])):
+        if (found := _FURTHER_SUM.fullmatch(column.name)) and (first := table.named(found[1])):
             if found[3]:
                 nonzero[first] = column
-            elif second := (first if found[2] else _named(table, found[4])):
+            elif second := (first if found[2] else table.named(found[4])):
                 products[frozenset((first, second))] = column
     return products, nonzero

@@ -21,7 +21,6 @@ from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
-from xlbayes_udfs.cells.labels import label_key
 from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import ranking
@@ -116,7 +115,7 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
 def _of_one_value(table: Table, request: Request) -> Roles | None:
     """For --value COL=VALUE, which is yes where the cell has that value."""
     name, equals, yes = (request.value or "").partition("=")
-    if not equals or any(label_key(each.name) == label_key(request.value or "") for each in table.columns):
+    if not equals or table.named(request.value or ""):
         return None
     plain = replace(request, metrics=(name,), outcome="yes/no", size="1.0")
     roles = replace(choose_columns(table, plain, _NEEDS), yes=yes.strip())
