@@ -54,6 +54,11 @@ class Climbers(NamedTuple):
     settled: Array
 
 
+def root_holding(sds: Array, places: Array | int) -> Array:
+    """A root along which a climb leaves those coordinates where they are."""
+    return np.delete(np.diag(sds), places, axis=1)
+
+
 def climb(
     surface: Surface, centres: Array, roots: Array, iterations: int, apart: Array = NONE_APART
 ) -> Climbers:

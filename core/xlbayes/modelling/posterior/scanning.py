@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlbayes.arrays import Array
-from xlbayes.modelling.posterior.climbing import Surface, climb
+from xlbayes.modelling.posterior.climbing import Surface, climb, root_holding
 from xlbayes.modelling.posterior.sites import Ladder
 from xlbayes.modelling.posterior.sliding import sliding_places
 from xlbayes.modelling.posterior.survey import MOST_SEARCHED
@@ -72,7 +72,7 @@ class _Scan:
         for ladder in self.ladders:
             starts[:, ladder.place] = ladder.coarse(self.count, self.random)
         starts = np.vstack([*(own.normal.centre for own in peaks), starts])
-        roots = np.array([np.delete(np.diag(self.peak.sds), self.places, axis=1)] * len(starts))
+        roots = np.array([root_holding(self.peak.sds, self.places)] * len(starts))
         sites = self._fitted(starts, roots)
         enough = len(sites.heights) > len(peaks)
         return Atlas(self.places, sites, starts[:, self.places].std(axis=0)) if enough else None
@@ -94,7 +94,7 @@ class _Scan:
         if not found.settled[0]:
             return atlas
         sds = np.linalg.norm(found.roots[0], axis=1)
-        top = self._fitted(found.centres, np.delete(np.diag(sds), self.places, axis=1)[None])
+        top = self._fitted(found.centres, root_holding(sds, self.places)[None])
         return Atlas(self.places, atlas.extended(top).sites, sds[self.places])
 
     def refined(self, atlas: Atlas) -> Atlas:
@@ -130,7 +130,7 @@ def _off_the_map(surface: Surface, places: Array, main: Gaussian, other: Gaussia
     """Whether the rest have a second peak beside the `other`. An atlas has room for only one at a site."""
     start = main.centre.copy()
     start[places] = other.centre[places]
-    root = np.delete(np.diag(main.sds), places, axis=1)
+    root = root_holding(main.sds, places)
     found = climb(surface, np.array([start, other.centre]), np.array([root, root]), 4 * _ITERATIONS)
     apart = (abs(np.subtract(*found.centres)) > np.linalg.norm(found.roots[1], axis=1)).any()
     return bool(apart and found.heights[0] > found.heights[1] + np.log(NEGLIGIBLE))

@@ -7,7 +7,7 @@ import numpy as np
 from xlbayes.arrays import Array
 from xlbayes.modelling.language.laws import Unknown
 from xlbayes.modelling.language.model import Model
-from xlbayes.modelling.posterior.climbing import Surface, climb
+from xlbayes.modelling.posterior.climbing import Surface, climb, root_holding
 from xlbayes.modelling.posterior.fitting import Updated
 from xlbayes.modelling.posterior.target import ModelTarget, fitted_unknowns
 
@@ -48,7 +48,7 @@ def _order_on(target: ModelTarget, points: Array, place: int, side: int) -> floa
     lower, centre, upper = np.quantile(points, [0.16, 0.5, 0.84], axis=0)
     sds, linked = (upper - lower) / 2, target.linked[place]
     distances = _FAR_IN_LOGS if linked else _FAR_IN_SDS * sds[place]
-    starts, root = np.array([centre, centre]), np.delete(np.diag(sds), place, axis=1)
+    starts, root = np.array([centre, centre]), root_holding(sds, place)
     starts[:, place] += side * distances
     masses = []
     for start in starts:
