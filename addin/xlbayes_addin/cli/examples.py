@@ -16,7 +16,9 @@ def command() -> None:
     """
     folder = Path("examples")
     folder.mkdir(exist_ok=True)
-    for installed in sorted(file for file in files("xlbayes") or () if file.parent.name == folder.name):
+    # With PYTHONPYCACHEPREFIX, pip compiles the scripts into another folder of the same name.
+    shipped = (file for file in files("xlbayes") or () if file.suffix != ".pyc")
+    for installed in sorted(file for file in shipped if file.parent.name == folder.name):
         path = folder / installed.name
         if not path.exists():
             write_atomically(path, installed.read_binary())
