@@ -16,6 +16,8 @@ _NEWTON_STEPS = 10
 _LONG_RUN = 100
 # As a share of the interval: the step that measures a slope, and the last one that is taken.
 _NUDGE = 1e-6
+# At a steep end, the first of those is a share of the distance over which the log density falls this much.
+_FAR = 10
 _SIDES = np.array([1, -1])
 
 
@@ -60,14 +62,15 @@ def _from_profile(distribution: Measure, outside: Array) -> Array:
 def _by_newton(distribution: Measure, outside: Array, places: Array) -> Array:
     """Both ends at once, from positions near them; NaN in the rows that do not settle."""
     ends, rows, axis = np.full(places.shape, np.nan), np.arange(outside.size), distribution.axis
-    going = np.isfinite(places).all(axis=1)
+    going, scales = np.isfinite(places).all(axis=1), np.diff(places).repeat(2, axis=1)
     for _ in range(_NEWTON_STEPS):
         if not every(going):
-            distribution, outside, places, rows = take((distribution, outside, places, rows), going)
+            state = distribution, outside, places, scales, rows
+            distribution, outside, places, scales, rows = take(state, going)
         if not rows.size:
             break
         span = np.diff(places)
-        inward = _NUDGE * span.T * _SIDES[:, None]
+        inward = _NUDGE * (scales * _SIDES).T
         points, both = axis.point(places.T), axis.point(np.stack([places.T, places.T + inward]))
         heights, inside = distribution.log_density(both)
         slopes = (inside - heights) / inward
@@ -76,8 +79,10 @@ def _by_newton(distribution: Measure, outside: Array, places: Array) -> Array:
         excess, imbalance = np.log(left_out / outside), heights[0] - heights[1]
         steps = (excess * slopes[::-1] - imbalance * pulls[::-1]).T
         steps /= (pulls[1] * slopes[0] - pulls[0] * slopes[1])[:, None]
-        places = places + np.clip(steps, -0.3 * span, 0.3 * span)
+        # Inward the ends must not cross, but outward a heavy tail may have far to go.
+        places = places + _SIDES * np.clip(_SIDES * steps, -3 * span, 0.45 * span)
         going = (slopes[0] > 0) & (slopes[1] < 0) & np.isfinite(steps).all(axis=1)
+        scales = np.minimum(np.diff(places), _FAR / abs(slopes.T))
         # The step that is left is about the square of this one.
         settled = going & (abs(steps) < _NUDGE * span).all(axis=1) & (abs(excess) + abs(imbalance) < 2e-5)
         ends[rows[settled]] = axis.point(places[settled]).x
