@@ -1,7 +1,7 @@
 import numpy as np
 
 from xlbayes import validate
-from xlbayes.arrays import Array, Numbers, Shape, choose, floats
+from xlbayes.arrays import Array, Numbers, Shape, choose, floats, patch
 from xlbayes.distribution import INFINITY, ONE, Distribution, Pair
 from xlbayes.numerics.beta import beta_quantile, beta_tail
 from xlbayes.numerics.point import Point
@@ -45,7 +45,11 @@ class StudentT(Distribution):
 
     def _log_density(self, point: Point) -> Array:
         constant = log_beta(self.df / 2, _HALF) + np.log(self.scale) + np.log(self.df) / 2
-        return (self.df + 1) / 2 * self._share(point).log - constant
+        fall = np.log1p(((point.x - self.location) / self.scale) ** 2 / self.df)
+        fall = patch(
+            fall, fall == np.inf, lambda rows, at: -rows._share(at).log, self, point
+        )  # t^2 overflows
+        return -(self.df + 1) / 2 * fall - constant
 
     def _tail(self, point: Point, upper: bool) -> Array:
         further = beta_tail(self.df / 2, _HALF, self._share(point), False) / 2
