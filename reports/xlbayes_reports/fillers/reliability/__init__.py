@@ -7,7 +7,8 @@ import numpy as np
 
 from xlbayes_reports import outcomes
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.fillers.reliability.columns import MOST_COMPARED, SURVIVORS, choose_columns
+from xlbayes_reports.fillers.reliability.columns import MOST_COMPARED, choose_columns
+from xlbayes_reports.fillers.reliability.columns.vocabulary import SURVIVORS
 from xlbayes_reports.fillers.reliability.inspections import group_exposures
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from xlbayes_reports.files import FileColumn
-from xlbayes_reports.fillers.reliability.columns import Columns, names_a_kind, names_a_unit
+from xlbayes_reports.fillers.reliability.columns import Columns
+from xlbayes_reports.fillers.reliability.columns.vocabulary import names_a_kind, names_a_unit
 from xlbayes_reports.reducing.sums import Codes, Floats, Mask
 from xlbayes_reports.request import Request
 from xlbayes_workbooks.errors import InputError

@@ -4,11 +4,11 @@ import numpy as np
 
 from xlbayes_reports.columns import Needs
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.fillers.reliability.columns import (
+from xlbayes_reports.fillers.reliability.columns import Columns
+from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     END_OF_RECORD,
     STATUSES,
     SURVIVORS,
-    Columns,
     names_a_sample,
     names_a_unit,
     names_those_at_risk,

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbayes_reports.fillers.reliability.columns import (
+from xlbayes_reports.fillers.reliability.columns import Columns
+from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     END_OF_RECORD,
     FAILURES,
     MODES,
@@ -14,7 +15,6 @@ from xlbayes_reports.fillers.reliability.columns import (
     STATUSES,
     SURVIVORS,
     TESTED,
-    Columns,
 )
 from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing.frame import Frame, Reader

@@ -1,0 +1,45 @@
+"""What a log's first rows show of a column."""
+
+import re
+from collections.abc import Sequence
+
+from xlbayes_reports.columns import is_bookkeeping
+from xlbayes_reports.files import FileColumn, Table
+from xlbayes_udfs.cells.numbers import plain, readings
+from xlbayes_udfs.cells.words import MISSING
+
+
+def of_numbers(free: Sequence[FileColumn]) -> list[FileColumn]:
+    return [each for each in free if each.kind == "values" and not is_bookkeeping(each)]
+
+
+def texts_in(column: FileColumn) -> set[str]:
+    return {plain(text) for text in column.sample} - MISSING
+
+
+def are_numbers(column: FileColumn) -> bool:
+    return any(re.search("[0-9]", text) for text in column.sample)
+
+
+def are_counts(column: FileColumn) -> bool:
+    """Whole numbers, under one decimal mark or the other."""
+    values = [readings(text).values() for text in texts_in(column)]
+    return (
+        column.kind == "values"
+        and any(values)
+        and all(any(map(float.is_integer, each)) for each in values if each)
+    )
+
+
+def cells_in(table: Table, column: FileColumn) -> list[str]:
+    return [row[column.position] for row in table.first_rows if len(row) > column.position]
+
+
+def has_gaps(table: Table, column: FileColumn) -> bool:
+    return any(
+        len(row) <= column.position or plain(row[column.position]) in MISSING for row in table.first_rows
+    )
+
+
+def repeats(table: Table, column: FileColumn) -> bool:
+    return len(column.sample) < sum(bool(cell.strip()) for cell in cells_in(table, column))
