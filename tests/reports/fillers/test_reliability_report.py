@@ -611,3 +611,47 @@ def test_t_is_a_time_unless_it_has_the_few_levels_of_a_temperature(read):
     assert read("T,E,weight", [(10 * at, at % 2, at / 7) for at in range(1, 15)]) == (7, 1050, "lives")
     with pytest.raises(InputError, match="holds the exposure"):
         read("T,E,weight", [(85 + 40 * (at % 3), at % 2, at / 7) for at in range(1, 15)])
+
+
+FLEETS = [("A", 300, 12, 9), ("B", 80, 24, 7), ("C", 900, 6, 11)]
+
+
+@pytest.mark.parametrize("heading", ["installed base", "Lorries", "in service", "Bestand"])
+def test_whole_numbers_beside_counts_of_failures_may_be_units(read, heading):
+    rows = f"product,{heading},months,failures", FLEETS
+    with pytest.raises(InputError, match=f"If {heading} says how many units.*--count 1"):
+        read(*rows, size="months")
+    assert read(*rows, size="months", count=heading) == (27, 10_920, "counts")
+    assert read(*rows, size="months", count="1") == (27, 42, "counts")
+
+
+@pytest.mark.parametrize(
+    ("label", "hours", "is_asked"),
+    [
+        ("product", (4000, 3100, 5200), True),
+        ("pump", (4000, 3100, 5200), False),
+        ("pump", (8760, 8760, 8760), True),
+        ("product", (61_000, 15_500, 190_000), False),
+    ],
+)
+def test_an_exposure_is_the_rows_whole_if_of_one_machine_or_growing_with_the_fleet(
+    read, label, hours, is_asked
+):
+    rows = [(name, size, own, failures) for (name, size, _, failures), own in zip(FLEETS, hours, strict=True)]
+    if is_asked:
+        with pytest.raises(InputError, match="how many units"):
+            read(f"{label},bore,hours,failures", rows)
+    else:
+        assert read(f"{label},bore,hours,failures", rows) == (27, sum(hours), "counts")
+
+
+@pytest.mark.parametrize("heading", ["labour hours", "Lost minutes", "wrench time (h)"])
+def test_the_time_spent_on_failures_is_no_exposure(read, heading):
+    rows = [("A", 4, 19), ("B", 7, 45), ("C", 0, 0)]
+    with pytest.raises(InputError, match="time spent on them"):
+        read(f"asset,failures,{heading}", rows)
+    with pytest.raises(InputError, match="time spent on them"):
+        read(f"asset,{heading}", [("A", 4.5), ("A", 2), ("B", 7)])
+    assert read(f"asset,failures,{heading}", rows, size=heading) == (11, 64, "counts")
+    assert read(f"asset,failures,{heading}", [*rows, ("D", 0, 6)]) == (11, 70, "counts")
+    assert read(f"site,incidents,{heading}", [("A", 4, 90_000), ("B", 7, 50_000)])[1] == 140_000

@@ -8,7 +8,7 @@ import numpy as np
 from xlbayes_reports import outcomes
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.reliability.columns import MOST_COMPARED, choose_columns
-from xlbayes_reports.fillers.reliability.columns.vocabulary import SURVIVORS
+from xlbayes_reports.fillers.reliability.columns.vocabulary import SCALED, SURVIVORS
 from xlbayes_reports.fillers.reliability.inspections import group_exposures
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend
@@ -27,7 +27,6 @@ from xlbayes_workbooks.templates.reliability import Fleet, Life
 
 _MOST_AGES = 1000  # beyond which neighbouring ages share a row
 _MULTIPLE = re.compile(r",? ?\(?\b(?:in )?(thousand|million)s?\b(?: of)?\)?")
-_SCALED = re.compile(r"thousand|million|kilo\b|\bk\b|[0-9]")
 _PLURALS = {word: f"{word}s" for word in ("hour", "day", "week", "month", "cycle")}
 _PLURALS |= {"h": "hours", "hr": "hours", "hrs": "hours", "s": "seconds", "min": "minutes", "d": "days"}
 
@@ -122,7 +121,7 @@ def _exposure_name(time: FileColumn | float, *, is_end: bool) -> str:
     if scale := _MULTIPLE.search(name):  # as in "miles (thousands)"
         name = f"{scale[1]} {name[: scale.start()]} {name[scale.end() :]}"
         return " ".join(name.split())
-    if isinstance(time, FileColumn) and not _SCALED.search(f"{name} {time.unit}"):
+    if isinstance(time, FileColumn) and not SCALED.search(f"{name} {time.unit}"):
         words = {_PLURALS.get(word, word) for word in (*name_words(time), time.unit.lower())}
         if len(units := words & TIME_UNITS) == 1:
             return units.pop()

@@ -3,15 +3,24 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from xlbayes_reports.columns import not_obvious, only
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.fillers.reliability.columns.first_rows import are_numbers, has_gaps, of_numbers, texts_in
+from xlbayes_reports.fillers.reliability.columns.first_rows import (
+    are_numbers,
+    has_gaps,
+    of_numbers,
+    texts_in,
+    values_in,
+)
 from xlbayes_reports.fillers.reliability.columns.labels import MOST_COMPARED
 from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     FAILURES,
     KINDS,
     NOT_TIMES,
     QUANTITIES,
+    SCALED,
     STATUSES,
     SURVIVORS,
     TIMES,
@@ -26,6 +35,12 @@ from xlbayes_workbooks.errors import InputError
 _AGES = word_set("age uptime runtime usage")
 _TRIALS = word_set("n size trials attempts visits sessions users")
 _ENTRIES = word_set("entry entered start")
+_OF_USE = (
+    (TIMES - TIME_UNITS - {"time", "duration"})
+    | _AGES
+    | word_set("operating operation run running test flight engine between cumulative")
+)
+_IN_A_DAY = dict.fromkeys(("hours", "hrs", "h"), 24) | dict.fromkeys(("minutes", "mins", "min"), 24 * 60)
 ONE_COLUMN = "Put all the ages in one column, and beside it a status: F, S for still running"
 
 
@@ -83,6 +98,20 @@ def holds_survivors(time: FileColumn, table: Table) -> bool:
     others = [each for each in of_numbers(table.columns) if each is not time and not is_last_seen(each)]
     ages = [each for each in others if name_words(each) & FAILURES and is_time(each, TIMES)]
     return bool(ages) and has_gaps(table, time)
+
+
+def refuse_repair_times(table: Table, time: FileColumn, event: FileColumn | None) -> None:
+    """The time spent on failures comes to under a day for each, and to nothing where there was none."""
+    words = name_words(time) | {time.unit.lower()} - {""}
+    day = max(_IN_A_DAY.get(word, 0) for word in words or {""})
+    if words & _OF_USE or words <= _IN_A_DAY.keys() | {"time", "total"} or SCALED.search(time.name.lower()):
+        return
+    times, failures = values_in(table, time), values_in(table, event or 1.0)
+    if (failures[times > 0] > 0).all() and np.nansum(times) < day * np.nansum(failures):
+        raise InputError(
+            f"{time.name} comes to under a day for each failure, so it may be the time spent on them. Name "
+            f'the time in service with --size; if this is it, say --size "{time.name}".'
+        )
 
 
 def is_entry(column: FileColumn) -> bool:

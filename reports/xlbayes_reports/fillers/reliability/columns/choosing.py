@@ -11,16 +11,22 @@ from xlbayes_reports.fillers.reliability.columns.ages import (
     is_entry,
     is_time,
     refuse_other_layouts,
+    refuse_repair_times,
     time_column,
     unnamed_time_column,
 )
 from xlbayes_reports.fillers.reliability.columns.events import event_column, require_only_failures
 from xlbayes_reports.fillers.reliability.columns.first_rows import are_counts, of_numbers, repeats, texts_in
 from xlbayes_reports.fillers.reliability.columns.labels import ends_once, is_period, label_column
-from xlbayes_reports.fillers.reliability.columns.quantities import count_column, numbers_the_rows
+from xlbayes_reports.fillers.reliability.columns.quantities import (
+    count_column,
+    numbers_the_rows,
+    refuse_unnamed_quantity,
+)
 from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     FAILURES,
     PERIODS,
+    STATUSES,
     SURVIVORS,
     TIMES,
     names_a_kind,
@@ -122,5 +128,15 @@ def choose_columns(table: Table, request: Request) -> Columns:
     unit = unit or repeating or only(units)  # it may repeat further down
     if event is None and request.value != "1" and not since:
         require_only_failures(table, [each for each in (*free, date) if each and each not in (label, unit)])
+    are_tallies = (
+        event and not (running or since or request.failed) and name_words(event).isdisjoint(STATUSES)
+    )
+    if event and are_tallies and not (count or request.count):
+        seems_whole = bool(request.size or request.unit or (label and names_a_unit(label)))
+        others = [each for each in free if each not in (label, unit)]
+        refuse_unnamed_quantity(table, others, event, time, seems_whole=seems_whole)
+    is_of_repairs = are_tallies if event else date or repeating
+    if is_of_repairs and isinstance(time, FileColumn) and not (request.size or count or since):
+        refuse_repair_times(table, time, event)
     are_numbered = any(each and name_words(each) & FAILURES for each in numberings)
     return Columns(time, event, running, count, label, unit or label, date, since, are_numbered)

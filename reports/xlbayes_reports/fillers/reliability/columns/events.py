@@ -8,6 +8,7 @@ from xlbayes_reports.fillers.reliability.columns.ages import is_time
 from xlbayes_reports.fillers.reliability.columns.first_rows import are_counts, has_gaps, of_numbers, texts_in
 from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     FAILURES,
+    MEASURES,
     MODES,
     NO_FAILURE,
     NOT_TIMES,
@@ -23,9 +24,7 @@ from xlbayes_reports.headings import TIME_UNITS, name_words, word_set
 from xlbayes_udfs.cells.words import FATE_LETTERS, FATES
 from xlbayes_workbooks.errors import InputError
 
-_NOT_COUNTS = SURVIVORS | word_set(
-    "inches metres meters microns grams pounds tons newtons amps watts degrees"
-)
+_NOT_COUNTS = SURVIVORS | MEASURES
 _ENDINGS = word_set("removal removed replaced replacement repair end")
 
 

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from xlbayes_reports.columns import is_bookkeeping
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_udfs.cells.numbers import plain, readings
+from xlbayes_reports.reducing.sums import Floats
+from xlbayes_udfs.cells.numbers import number_in, plain, readings
 from xlbayes_udfs.cells.words import MISSING
 
 
@@ -33,6 +36,14 @@ def are_counts(column: FileColumn) -> bool:
 
 def cells_in(table: Table, column: FileColumn) -> list[str]:
     return [row[column.position] for row in table.first_rows if len(row) > column.position]
+
+
+def values_in(table: Table, column: FileColumn | float) -> Floats:
+    """One for each row, and NaN where it has no number."""
+    if not isinstance(column, FileColumn):
+        return np.full(len(table.first_rows), column)
+    mark, at = table.decimal_mark(column), column.position
+    return np.array([number_in(row[at], mark) if at < len(row) else None for row in table.first_rows], float)
 
 
 def has_gaps(table: Table, column: FileColumn) -> bool:

@@ -19,6 +19,8 @@ TIMES = TIME_UNITS | word_set(
     "time exposure service life lifetime lifespan ttf tbf mileage odometer distance duration"
 )
 NOT_TIMES = word_set("downtime down repair outage cost per rate mtbf mttf mttr")
+MEASURES = word_set("inches metres meters microns grams pounds tons newtons amps watts degrees")
+SCALED = re.compile(r"thousand|million|kilo\b|\bk\b|[0-9]")
 FAILURES = word_set(
     "failed fail failure failures fails events incidents incident defects faults breakdowns died dead "
     "death deaths"
