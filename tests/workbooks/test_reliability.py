@@ -93,6 +93,8 @@ CASES = {
         "%).\nA constant rate would have put that mission at 79.8%.",
         "The prior Gamma(0.5, 1) is for a constant rate",
         "passed a test on this data: a Weibull curve.",
+        "). Only if no survivors were left out.\n",
+        "Assumed, and not tested: that every unit has failed.",
         "if the average rate holds.",
         "These plans assume a constant rate, so they do not hold",
     ),
@@ -102,6 +104,8 @@ CASES = {
         "days from an age of 300 is",
         "If those still running share 2,000 more days, expect 4.",
         "among those still running.",
+        ").\nFrom 20 leaks",
+        "Assumed, and not tested: withdrawals unrelated to a unit's state.",
     ),
     "early failure": (lives(evenly(0.5)), {}, "These fail young: 10% fail by 1"),
     "very few fail": (
@@ -236,6 +240,8 @@ def test_axes_carry_the_users_words():
     [
         ({"life_ages": [5, None], "life_failed": [1, 1], "life_running": []}, "row 6, needs an age"),
         ({"life_ages": [5, 9], "life_failed": [1], "life_running": []}, "row 6, needs an age"),
+        ({"life_ages": [5, 9], "life_failed": [1, 0], "life_running": []}, "put 1 under Still running"),
+        ({"life_ages": [5, 9], "life_failed": [0, 1], "life_running": [0, 0]}, "row 5, needs an age"),
         ({"life_ages": [5, 9], "life_failed": [1, "F"], "life_running": []}, "row 6, needs an age"),
         ({"life_ages": [5, 9], "life_failed": [1, 0.5], "life_running": []}, "whole number"),
     ],

@@ -655,3 +655,51 @@ def test_the_time_spent_on_failures_is_no_exposure(read, heading):
     assert read(f"asset,failures,{heading}", rows, size=heading) == (11, 64, "counts")
     assert read(f"asset,failures,{heading}", [*rows, ("D", 0, 6)]) == (11, 70, "counts")
     assert read(f"site,incidents,{heading}", [("A", 4, 90_000), ("B", 7, 50_000)])[1] == 140_000
+
+
+def evenly(life, count):
+    return life.ppf((np.arange(count) * 7 % count + 0.5) / count).round(1)
+
+
+WORN = evenly(stats.weibull_min(2.5, scale=1000), 60)
+
+
+@pytest.mark.parametrize("status", ["", ",status"])
+def test_rows_with_no_age_beside_failures_alone_may_be_survivors(read, status):
+    rows = [
+        (f"SN{at}", *((age, "F") if age < 900 else ("", ""))[: 1 + bool(status)])
+        for at, age in enumerate(WORN)
+    ]
+    heading = f"serial,hours{status}"
+    with pytest.raises(InputError, match=r'have not failed.*--where "hours!="'):
+        read(heading, rows)
+    assert read(heading, rows, where=("hours!=",))[0] == (WORN < 900).sum()
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "sign"),
+    [
+        ("hours", [(min(age, 1200),) for age in WORN], "share 1,200"),
+        ("hours,qty", [(130, 1), (420, 2), (610, 1), (800, 40)], "share 800"),
+        ("lot,hours", [*(("A", min(age, 700)) for age in WORN), *(("B", age) for age in WORN)], "share 700"),
+        ("RMA,hours", [(f"R{at}", age) for at, age in enumerate(WORN)], "RMA suggests"),
+        ("km", [(age,) for age in evenly(stats.truncexpon(0.05, scale=1e6), 60)], "stops short"),
+    ],
+)
+def test_failures_alone_are_asked_about_where_survivors_leave_a_trace(read, heading, rows, sign):
+    with pytest.raises(InputError, match=f"{sign}.*--value 1"):
+        read(heading, rows)
+    assert read(heading, rows, value="1")[2] == "lives"
+
+
+@pytest.mark.parametrize(
+    "ages",
+    [
+        WORN,
+        np.ceil(WORN / 50) * 50,
+        evenly(stats.lognorm(1, scale=500), 60),
+        np.append(evenly(stats.expon(scale=40), 8), 300 + WORN[:32]),
+    ],
+)
+def test_whole_lives_raise_no_question(read, ages):
+    assert read("hours", zip(ages))[0] == len(ages)

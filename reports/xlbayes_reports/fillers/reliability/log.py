@@ -23,6 +23,7 @@ from xlbayes_reports.fillers.reliability.status import (
     read_events,
     without_starts,
 )
+from xlbayes_reports.fillers.reliability.survivors import refuse_hidden_survivors, refuse_missing_ages
 from xlbayes_reports.grouped import check_enough
 from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Roles, Totals
@@ -58,6 +59,7 @@ class Log:
         self._count_units()
         if self.since is None:
             self._follow_units()
+            self._look_for_survivors(table)
             self._find_inspections()
         elif request.ages not in (None, "inspected") or (request.cumulative and not self.are_samples):
             raise InputError("The log says when its units failed: leave out --cumulative and --ages.")
@@ -67,6 +69,13 @@ class Log:
             )
         else:
             self.inspections = stated_inspections(self.since, self.ages, self.failures)
+
+    def _look_for_survivors(self, table: Table) -> None:
+        time = self.columns.time
+        if self.are_lives and isinstance(time, FileColumn) and not self.running.any():
+            refuse_missing_ages(self.totals, time)
+            if not (self.columns.event or self._request.value == "1"):
+                refuse_hidden_survivors(table, time, self.ages, self.failures, self.totals.frame[self.labels])
 
     def _find_inspections(self) -> None:
         if self.are_lives and not self.repaired:

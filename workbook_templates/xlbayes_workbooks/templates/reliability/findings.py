@@ -19,6 +19,9 @@ def findings(fleet: Fleet) -> list[str]:
     if fleet.compares_lives:  # a mix of unlike lives has a shape that none of them has
         mixed = words.quoted(" Only for this mix of groups.")
         sentences[0] += f'&IF(AND(COUNT(group_b10_lives)>1,{_GROUPS_DIFFER}),{mixed},"")'
+    if fleet.may_be_inspected:  # a list of claims looks just like a test in which all failed
+        whole = words.quoted(" Only if no survivors were left out.")
+        sentences[0] += f'&IF(still_running=0,{whole},"")'
     if fleet.lives:
         sentences.append(_other_curve())
     if fleet.units and (len(fleet.units) > 1 or not fleet.lives):

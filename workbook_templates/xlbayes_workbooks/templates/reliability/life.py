@@ -277,13 +277,16 @@ def _summary(sheet: Sheet, name: str, formula: str) -> None:
 def checks(book: Book) -> None:
     fault = "(1-ISNUMBER(life_ages)*(life_ages>0))*((life_failed<>0)+(life_running<>0))"
     fault += "+ISTEXT(life_failed)+ISTEXT(life_running)"
-    fault += '+(life_ages<>"")*(life_failed="")*(life_running="")'
+    # Where a status of 1 or 0 is pasted as the number failed, the survivors' rows stand for no unit.
+    fault += '+(life_ages<>"")*(life_failed=0)*(life_running=0)'
     row = f"SUMPRODUCT(MAX(({fault}>0)*ROW(life_ages)))"
     book.check(
         "Each age has its numbers",
         f"SUMPRODUCT(--({fault}>0))=0",
         words.sentence(
-            "Lives, row {row}, needs an age above 0, and a number failed or still running.", row=row
+            "Lives, row {row}, needs an age above 0, and at least one unit failed or still running. For a "
+            "unit that has not failed, put 1 under Still running.",
+            row=row,
         ),
     )
     why = 'BAYES_WHY_ERROR("LIFE_SUMMARY",lives,"observed")'
@@ -320,7 +323,16 @@ def assumptions(book: Book) -> None:
         "The mission runs far beyond the oldest age in the data, so its chance rests on the curve alone.",
         warning=True,
     )
-    book.untested(
-        "withdrawals unrelated to a unit's state",
-        "A unit that was taken out because it was about to fail should be listed as failed.",
-    )
+    for phrase, why, applies in (
+        (
+            "withdrawals unrelated to a unit's state",
+            "A unit that was taken out because it was about to fail should be listed as failed.",
+            "still_running>0",
+        ),
+        (
+            "that every unit has failed",
+            "List any that have not as still running. Without them, lives come out far too short.",
+            "still_running=0",
+        ),
+    ):
+        book.assumption(phrase, "TRUE", "", tested="FALSE", if_untested=why, applies=applies)
