@@ -703,3 +703,75 @@ def test_failures_alone_are_asked_about_where_survivors_leave_a_trace(read, head
 )
 def test_whole_lives_raise_no_question(read, ages):
     assert read("hours", zip(ages))[0] == len(ages)
+
+
+GAPS = evenly(stats.expon(scale=400), 24).round()
+DAYS = np.datetime64("2025-01-01") + np.cumsum(GAPS).astype(int) // 8
+
+
+@pytest.mark.parametrize("heading", ["date,hours", "date,Engine hours", "note,Hour meter"])
+def test_times_that_rise_with_their_dates_or_on_a_meter_may_be_one_history(read, heading):
+    rows = list(zip(DAYS if "date" in heading else [""] * 24, np.cumsum(GAPS), strict=True))
+    with pytest.raises(InputError, match="only rises"):
+        read(heading, rows)
+    assert read(heading, rows, cumulative=True) == (24, GAPS.sum(), "repaired")
+    assert read("date,hours", zip(DAYS, GAPS, strict=True)) == (24, GAPS.sum(), "lives")
+
+
+def test_lives_tested_on_one_date_do_not_rise_with_it(read):
+    assert read("date,hours", [("2025-03-01", gap) for gap in GAPS])[2] == "lives"
+
+
+def test_a_meter_that_barely_grows_is_no_exposure_for_each_period(read):
+    rows = [(f"2026-{month:02}-01", 20_000 + 300 * month, 1 + month % 3) for month in range(1, 13)]
+    with pytest.raises(InputError, match="only rises"):
+        read("date,hour meter,failures", rows)
+    assert read("date,hour meter,failures", rows, cumulative=True) == (22, 3300, "counts")
+
+
+def test_a_history_that_starts_late_is_not_taken_for_wear(read, report):
+    rows = list(zip(DAYS, 9000 + np.cumsum(GAPS), strict=True))
+    with pytest.raises(InputError, match=r'--outcome counts.*"since new"'):
+        read("date,odometer", rows)
+    result = report("date,odometer", rows, outcome="counts")
+    assert (result["failures"], result["exposure"]) == (23, GAPS[1:].sum())
+    assert (result["checks_pass"], result["dispersion"]) == (True, 1)
+    with pytest.raises(InputError, match="already old"):
+        read("cumulative hours", zip(90_000 + np.cumsum(GAPS)))
+    assert read("date,hours since new", rows) == (24, 9000 + GAPS.sum(), "repaired")
+
+
+def test_a_history_that_starts_late_is_still_tested_for_a_trend(report):
+    gaps = evenly(stats.expon(scale=400), 120) * np.geomspace(3, 0.3, 120)
+    result = report("odometer", zip(500_000 + np.cumsum(gaps).round()), outcome="counts")
+    assert "The rate is rising" in result["status"]
+
+
+def test_a_fleet_that_starts_late_shows_it_without_dates(read):
+    rows = [
+        (unit, 2500 * unit + age) for unit in range(1, 9) for age in np.cumsum(np.roll(GAPS, 3 * unit)[:12])
+    ]
+    with pytest.raises(InputError, match="already old"):
+        read("truck,cumulative km", rows)
+
+
+def test_late_first_failures_are_wear_where_the_rest_bear_it_out(read):
+    rows = [
+        (unit, round(5000 * ((at + unit / 9) / 12) ** (1 / 3))) for unit in range(1, 9) for at in range(12)
+    ]
+    assert read("truck,odometer", rows)[::2] == (96, "repaired")
+
+
+def test_daily_readings_count_only_the_hours_that_were_watched(read):
+    rows = [
+        (f"2026-01-{day:02}", drive, age + 24 * day, int(day == 20 and age > 5000))
+        for drive, age in (("A", 0), ("B", 900), ("C", 30_000))
+        for day in range(1, 21)
+    ]
+    assert read("date,serial,power on hours,failure", rows) == (1, 24 * (20 + 19 + 19), "counts")
+
+
+@pytest.mark.parametrize(("before", "expected"), [(0, (10, 3500)), (40, (50, 15_500))])
+def test_a_long_first_reading_counts_where_it_has_the_failures_to_match(read, before, expected):
+    rows = [(12_000 + 700 * month, before + 2 * month) for month in range(6)]
+    assert read("cumulative hours,failures", rows) == (*expected, "counts")

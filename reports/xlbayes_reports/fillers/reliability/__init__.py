@@ -72,7 +72,7 @@ def _fleet(log: Log, request: Request) -> Fleet:
         units = [Tally(*each) for each in zip(names, exposures.tolist(), failures.tolist(), strict=True)]
     if not log.are_lives:
         rows = codes, log.failures, log.exposures
-        drift = None if log.dates is None else trend(*rows, log.dates)
+        drift = log.trend if log.dates is None else trend(*rows, log.dates)
         return Fleet(units, *words, dispersion=dispersion(*rows), trend=drift)
     is_compared = 1 < len(units) <= MOST_COMPARED and len(units) < len(codes) and not log.repaired
     return Fleet(units, *words, _lives(log, codes * is_compared), log.repaired)

@@ -15,6 +15,8 @@ from xlbayes_workbooks.errors import InputError
 
 _SAYS_CUMULATIVE = re.compile("cum|accum|kumul|odometer|since.?new|to.?date|running.?total", re.IGNORECASE)
 _SUGGESTS_CUMULATIVE = re.compile(r"(?<![a-z])age|total|meter|reading|mileage", re.IGNORECASE)
+_METER = re.compile(r"(?<!kilo)meter(?!s)|reading", re.IGNORECASE)
+SINCE_NEW = re.compile("since.?new", re.IGNORECASE)
 # The chance that unrelated rows show a pattern, below which it is taken as a sign, and as proof.
 _SIGN, _PROOF = math.log(0.05), math.log(0.001)
 
@@ -42,7 +44,8 @@ class History:
             return False
         if _SAYS_CUMULATIVE.search(heading) and not (are_lives and self.survivors.max() > 1):
             return not (unit and names_a_kind(unit) and are_lives) or self.ends_running()
-        if unit is None and are_lives and not columns.are_numbered:
+        is_a_meter = are_lives and self.is_a_meter(heading) and self.survivors.max() <= 1
+        if unit is None and are_lives and not (columns.are_numbered or is_a_meter):
             return False
         is_unit = unit is not None and (request.unit is not None or names_a_unit(unit))
         if (
@@ -61,14 +64,24 @@ class History:
         if not are_lives:
             if chance < _PROOF and self.has_running_counts and (unit or self.dates is not None):
                 return True
-            if chance > _PROOF or self.steps().max() > 0.75 * self.times.max() or self._barely_grows():
+            are_periods = (
+                chance > _PROOF or self.steps().max() > 0.75 * self.times.max() or self._barely_grows()
+            )
+            if are_periods and not _METER.search(heading):
                 return False
-        elif not is_unit and (chance > _PROOF or self.survivors.max() > 1 or (unit and names_a_kind(unit))):
+        elif not (is_unit or is_a_meter) and (
+            chance > _PROOF or self.survivors.max() > 1 or (unit and names_a_kind(unit))
+        ):
             return False
         raise InputError(
             f"{heading} only rises{f' within each {unit.name}' if unit else ''}. Say --cumulative if it "
             "is the age so far of a unit that is repaired, or --no-cumulative if each row stands for itself."
         )
+
+    def is_a_meter(self, heading: str) -> bool:
+        """Whether times that rise are likely to have been read off one, and not just sorted."""
+        are_dated = self.dates is not None and 2 * len(np.unique(self.dates)) >= self.rows.max()
+        return bool(are_dated or _METER.search(heading))
 
     def steps(self, totals: Floats | None = None) -> Floats:
         """What each row adds to a running total, which is the time unless given."""
@@ -81,9 +94,18 @@ class History:
     def has_running_counts(self) -> bool:
         return bool(self.failures.max() > 1 and self.steps(self.failures).min() >= 0)
 
-    @property
-    def last_rows(self) -> Codes:
-        return self._by_age[~np.roll(self._follows(self._by_age), -1)]
+    @cached_property
+    def is_first(self) -> Mask:
+        return self._marking(~self._follows(self._by_age))
+
+    @cached_property
+    def is_last(self) -> Mask:
+        return self._marking(~np.roll(self._follows(self._by_age), -1))
+
+    def _marking(self, by_age: Mask) -> Mask:
+        marked = np.empty_like(by_age)
+        marked[self._by_age] = by_age
+        return marked
 
     @cached_property
     def _by_age(self) -> Codes:
@@ -110,5 +132,4 @@ class History:
 
     def _barely_grows(self) -> bool:
         """A fleet that grows has more hours in each period, but its rises are small beside its first."""
-        firsts = self.times[self._by_age][~self._follows(self._by_age)]
-        return bool(self.ends.sum() < 1.5 * firsts.sum())
+        return bool(self.ends.sum() < 1.5 * self.times[self.is_first].sum())

@@ -13,9 +13,10 @@ from xlbayes_reports.fillers.reliability.columns.vocabulary import (
     names_a_unit,
     names_those_at_risk,
 )
-from xlbayes_reports.fillers.reliability.history import History
+from xlbayes_reports.fillers.reliability.history import SINCE_NEW, History
 from xlbayes_reports.fillers.reliability.inspections import find_inspections, stated_inspections
 from xlbayes_reports.fillers.reliability.intervals import end_reader, from_samples, read_ends, settle_ends
+from xlbayes_reports.fillers.reliability.late_starts import late_readings, may_start_late, trend_since_first
 from xlbayes_reports.fillers.reliability.status import (
     Events,
     found_late,
@@ -30,14 +31,14 @@ from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers
 from xlbayes_reports.reducing.readers import Labels, Matches, Numbers, row_filters
-from xlbayes_reports.reducing.sums import Floats
+from xlbayes_reports.reducing.sums import Floats, Mask
 from xlbayes_reports.reducing.total_rows import OneGroup, without_total_rows
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import noun, spoken
 from xlbayes_udfs.cells.dates import read_dates
 from xlbayes_udfs.cells.numbers import number_in, plain
 from xlbayes_workbooks.errors import InputError
-from xlbayes_workbooks.templates.reliability import MOST_UNITS
+from xlbayes_workbooks.templates.reliability import MOST_UNITS, Trend
 
 _MOST_EVENTS = 5000  # distinct statuses or counts
 
@@ -54,6 +55,7 @@ class Log:
         self.remarks: list[str] = []
         self.repaired = self.are_samples = False
         self.dates: Floats | None = None
+        self.trend: Trend | None = None  # where it cannot be tested from the `dates`
         self.inspections = None
         self._read(table)
         self._count_units()
@@ -124,7 +126,8 @@ class Log:
         self.are_lives = (events.are_statuses or bool(columns.running)) and measure.size is not None
         self.remarks += [events.remark] * bool(events.remark)
         self._are_statuses = events.are_statuses
-        self._has_ends = bool(status and columns.unit and END_OF_RECORD & set(map(plain, status.names)))
+        words = set(map(plain, status.names if status else ()))
+        self._has_ends, self._has_starts = bool(columns.unit and END_OF_RECORD & words), "start" in words
         since = None
         if ends:
             first, last = ends
@@ -220,11 +223,11 @@ class Log:
         if history.has_running_counts and not self._are_statuses:
             self.failures = history.steps(self.failures)
         self.exposures = history.steps()
-        self.running = np.zeros(len(self.ages))
-        self.running[history.last_rows] = 1
+        self.running = history.is_last.astype(np.float64)
         # Rows with no failure along the way are readings of a meter, which leave the ages at failure unknown.
         is_timed = self.failures > 0 if self._are_statuses else self.failures == 1
         self.are_lives = self.repaired = not np.any(~is_timed & (self.running == 0) & (self.ages > 0))
+        is_unwatched = self._unwatched(history)
         if self.dates is None:
             self.dates = self.ages
         whose = f"each {noun(self.columns.unit, 'unit')}" if self.columns.unit else "one unit"
@@ -232,6 +235,31 @@ class Log:
         self.remarks.append(
             f"The times are read as the age so far of {whose}, which is repaired when it fails."
         )
+        if is_unwatched.any():
+            self.failures, self.exposures = self.failures * ~is_unwatched, self.exposures * ~is_unwatched
+            if self.repaired:
+                self.trend, self.dates = trend_since_first(history), None
+            self.are_lives = self.repaired = False
+            self.remarks.append("Left out: all up to the first reading of a unit that was already old.")
+
+    def _unwatched(self, history: History) -> Mask:
+        """The first rows of units that were in service before their log began."""
+        time = self.columns.time
+        if not isinstance(time, FileColumn) or self._has_starts or SINCE_NEW.search(time.name):
+            return np.zeros(len(self.ages), np.bool_)
+        are_readings = not self.repaired and not (
+            self._are_statuses and self.failures[~history.is_last].mean() > 0.5
+        )
+        if are_readings:
+            return late_readings(self.exposures, self.failures, history.is_first, history.is_last)
+        is_late = may_start_late(history, is_a_meter=history.is_a_meter(time.name))
+        if is_late and not self._request.outcome:
+            raise InputError(
+                f"The first failures come far later in {time.name} than the gaps between the rest. If the "
+                "log began when its units were already old, say --outcome counts, to count from each one's "
+                'first row. If it has every failure since new, add "since new" to that heading.'
+            )
+        return history.is_first & is_late
 
     def _whole(self, reader: Numbers, blank: float | None) -> Floats:
         frame = self.totals.frame
