@@ -15,7 +15,8 @@ from xlbayes.modelling.forward.drawing import drawn, simulate
 from xlbayes.modelling.forward.tails import moment_orders
 from xlbayes.modelling.graph.nodes import Node, ancestry
 from xlbayes.modelling.graph.sums import entry
-from xlbayes.modelling.language.laws import Unknown, names_of
+from xlbayes.modelling.language.laws import Family, Law, Unknown, names_of
+from xlbayes.modelling.language.lines import blaming
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.posterior.fitting import Updated, known
 from xlbayes.modelling.posterior.tails import fitted_order
@@ -47,9 +48,9 @@ def forward_summary(model: Model, named: Mapping[str, Node], level: float, seed:
     """An input's own figures are exact."""
     names, nodes = _entries(named)
     figures: dict[Node, Array] = {}
-    for node in nodes:
-        if isinstance(node, Unknown) and node.law.fixed and not node.law.improper:
-            figures[node] = _exact(node.law.fixed, level)
+    for node, law in zip(nodes, (law for whole in named.values() for law in _laws_of(whole)), strict=True):
+        if law and law.fixed and not law.improper:
+            figures[node] = _exact(law.fixed, level)
         elif node.constant and np.isfinite(node.value):
             figures[node] = node.value, 0.0, node.value, node.value, node.value
     others = [node for node in dict.fromkeys(nodes) if node not in figures]
@@ -60,6 +61,15 @@ def forward_summary(model: Model, named: Mapping[str, Node], level: float, seed:
                 raise OutOfRange(f"level is {level}, further out than the draws reach; lower it.")
             figures[node] = np.ravel(_summarised(model, [node], ordered[None], level))
     return ModelSummary(names, Summary(*np.transpose([figures[node] for node in nodes])))
+
+
+def _laws_of(node: Node) -> Sequence[Law | None]:
+    """For each entry, its own law if it is an input."""
+    if not isinstance(node, Unknown):
+        return [None] * node.size
+    with blaming(f"the line {node.line}"):
+        each = node.law.for_each_label(node.axis) if isinstance(node.law, Family) else []
+    return each or [node.law] * node.size
 
 
 def forward_distribution(model: Model, node: Node, seed: int) -> Simulated:

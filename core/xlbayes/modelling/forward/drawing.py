@@ -84,9 +84,9 @@ class Drawer:
         try:
             values = self.program(chance, *known)
         except Refusal as refusal:
-            raise _Undefined(
-                f"For some draws, {str(refusal).split(';')[0].rstrip('.')}; {_REMEDY}."
-            ) from None
+            cause = str(refusal).split(";")[0].rstrip(".")
+            remedy = "put ROUND around it" if "whole number" in cause else _REMEDY
+            raise _Undefined(f"For some draws, {cause}; {remedy}.") from None
         results = [
             np.broadcast_to(value, (chance.count, node.size))
             for value, node in zip(values, self.nodes, strict=True)

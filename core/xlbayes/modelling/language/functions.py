@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -198,7 +199,17 @@ _OVER_ENTRIES: dict[str, Callable[[_Entries], Node]] = {
     "SUM": _Entries.sum,
     "SUMSQ": lambda entries: entries.sum(op.square),
 }
+# Those that a repeated value does not change.
+SAME_FOR_REPEATS = ("AND", "MAX", "MIN", "OR")
 FUNCTIONS = sorted([*_BY_ENTRY, *_OVER_ENTRIES, "NPV", "SUMPRODUCT"])
+
+
+def between(signs: Sequence[str], values: Sequence[Value]) -> Value:
+    """8 < a < 12 as it is said. Taken from the left, it would compare 12 with a TRUE."""
+    if len({sign.removesuffix("=") for sign in signs}) > 1 or signs[0] in ("=", "<>"):
+        raise Unreadable("The comparisons run together; join them with AND, as in AND(a > 8, a < 12).")
+    tests = [part_by_part(OPERATORS[sign], *pair) for sign, pair in zip(signs, pairwise(values), strict=True)]
+    return reduce(partial(part_by_part, Node.__mul__), tests)
 
 
 def called(name: str, values: Sequence[Value], counted: Counted) -> Value:

@@ -108,7 +108,7 @@ def _with_commas(text: str) -> str:
     pieces[::2] = (_DECIMAL_COMMA.sub(".", piece) for piece in pieces[::2])
     if "," in "".join(pieces[::2]):
         raise Unreadable("Separate all arguments with commas, or all with semicolons.")
-    pieces[::2] = (piece.replace(";", ",") for piece in pieces[::2])
+    pieces[::2] = (re.sub("; ?", ", ", piece) for piece in pieces[::2])
     return "".join(pieces)
 
 

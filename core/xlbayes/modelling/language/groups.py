@@ -1,6 +1,7 @@
 """The labels in a model's data, by which a line such as theta[school] has one quantity for each."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -17,6 +18,9 @@ class Groups:
     def __init__(self, lines: Mapping[str, Line], table: Table, rows: Axis) -> None:
         self._lines, self._table, self._rows = lines, table, rows
         self._axes: dict[str, Axis] = {}
+        self._indexes = {key_of(line.index or "") for line in lines.values()} & table.headings.keys()
+        # With no observed line, the rows are a list of things, of which none may be lost.
+        self._is_list = lines.keys().isdisjoint(table.headings)
 
     def axis(self, index: str) -> Axis:
         """The labels of that column, and of any other by which its lines are read, as home and away teams.
@@ -63,6 +67,30 @@ class Groups:
         matches = [math.nan if cell is None else cell == wanted for cell in cells]
         return constant(matches, self._rows, frozenset([key]))
 
+    def require_labels(self, columns: frozenset[str]) -> None:
+        """In a list, a row that has its figures in these columns must have its labels too."""
+        table, indexes = self._table, columns & self._indexes
+        if not self._is_list or indexes == columns:
+            return
+        has_figures = np.all([table.filled(key) for key in columns - indexes], axis=0)
+        for key in sorted(indexes):
+            if (blank := np.flatnonzero(has_figures & ~table.filled(key))).size:
+                raise Unreadable(
+                    f"The column {table.headings[key]} is blank in {table.place(blank[0])}; give that row a "
+                    "label, or clear it."
+                )
+
+    def require_single_rows(self, axis: Axis, function: str) -> None:
+        """In a list, a label that repeats may be one thing or two, unless other labels name each row."""
+        if not (self._is_list and axis.name in self._indexes):
+            return
+        repeated = {key: _repeated(self._table.labels(key)[: self._table.fitted]) for key in self._indexes}
+        if all(repeated.values()):
+            raise Unreadable(
+                f'The column {self._table.headings[axis.name]} has "{repeated[axis.name][0][:40]}" on '
+                f"several rows, which {function} would count once; give each row a label of its own."
+            )
+
     def by_label(self, axis: Axis, node: Node) -> Node:
         """A value on the rows, which must be the same on all those of a label, as one for each label."""
         if node.axis in (None, axis):
@@ -73,6 +101,7 @@ class Groups:
         if len(found) < axis.size:
             raise Unreadable(f"Some labels have no row of their own in a column {axis.name}; add one.")
         firsts = labelled[firsts]
+        self.require_labels(node.columns | {axis.name})
         for key in sorted(node.columns):
             cells, filled = self._table.cells(key), self._table.filled(key)
             differs = filled[labelled] & (cells[labelled] != cells[firsts[index[labelled]]])
@@ -87,6 +116,10 @@ class Groups:
             if part.axis is axis:
                 part.columns = frozenset()
         return picked
+
+
+def _repeated(labels: Sequence[str | None]) -> list[str]:
+    return [label for label, count in Counter(labels).items() if label is not None and count > 1]
 
 
 def place_of(label: str, labels: Sequence[str], owner: str, others: Iterable[str] = ()) -> int:

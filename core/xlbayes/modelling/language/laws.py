@@ -11,7 +11,7 @@ from xlbayes.arrays import Array
 from xlbayes.distribution import Distribution
 from xlbayes.distribution.hooks import Origin
 from xlbayes.errors import OutOfRange, Refusal
-from xlbayes.families import Flat, LogNormal, Normal
+from xlbayes.families import Flat, LogNormal, Normal, PointMass
 from xlbayes.modelling.chance import Chance, QuantileTable
 from xlbayes.modelling.graph.nodes import (
     Axis,
@@ -34,6 +34,7 @@ from xlbayes.modelling.graph.operations import (
 )
 from xlbayes.modelling.graph.sums import added, entry, side_by_side
 from xlbayes.modelling.language.densities import FORMULAS, range_of
+from xlbayes.modelling.language.lines import blaming
 from xlbayes.numerics.point import Point
 
 # The leaf that stands for a `Chance` when a graph of draws is run.
@@ -210,15 +211,29 @@ class Family(Law):
         build: Callable[..., Distribution] = self.kind
         return build(*parameters)
 
-    def _drawn(self, axis: Axis | None) -> Node:
-        if (
+    def for_each_label(self, axis: Axis | None) -> list[Law]:
+        """Where the parameters are known, and the labels few. A row with no spread is a fixed number."""
+        if not (
             axis
             and 0 < len(axis.labels) <= _MOST_LABELS_ON_LATTICE
             and all(node.constant for node in self.parameters)
         ):
-            each = [
-                Family(self.kind, [entry(node, at) for node in self.parameters]) for at in range(axis.size)
-            ]
+            return []
+        laws: list[Law] = []
+        for at, label in enumerate(axis.labels):
+            own = [entry(node, at) for node in self.parameters]
+            values = [float(node.value) for node in own]
+            is_fixed = (
+                values[1] == 0
+                if self.kind is Normal
+                else "high" in self.kind.parameters and len({*values}) == 1
+            )
+            with blaming(f'the row of "{label[:40]}"'):
+                laws.append(Law(PointMass(values[0])) if is_fixed else Family(self.kind, own))
+        return laws
+
+    def _drawn(self, axis: Axis | None) -> Node:
+        if each := self.for_each_label(axis):
             return side_by_side([law.draw(None) for law in each], axis)
         if self.kind in (Normal, LogNormal) and self.parameters[1].bounds[0] >= 0:
             shifted = self.parameters[0] + self.parameters[1] * _STANDARD_NORMAL.draw(axis)

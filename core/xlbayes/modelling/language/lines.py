@@ -15,6 +15,7 @@ from xlbayes.modelling.language.grammar import (
     key_of,
     parse_formula,
 )
+from xlbayes.modelling.language.slips import refuse_slips
 
 Definition: TypeAlias = str | float | Distribution
 Definitions: TypeAlias = Mapping[str, Definition] | Iterable[tuple[str, Definition]]
@@ -51,7 +52,21 @@ def blaming(place: str) -> Iterator[None]:
         raise type(refusal)(f"In {place}, {sentence}") from None
 
 
-_OPENERS = {"A", "An", "Arrays", "Counts", "For", "It", "Only", "Separate", "The", "There", "This", "Write"}
+_OPENERS = {
+    "A",
+    "An",
+    "Arrays",
+    "Counts",
+    "For",
+    "In",
+    "It",
+    "Only",
+    "Separate",
+    "The",
+    "There",
+    "This",
+    "Write",
+}
 
 
 def text_of(definition: Definition) -> str:
@@ -83,7 +98,8 @@ def read_lines(definitions: Definitions) -> dict[str, Line]:
         if key_of(name) in lines:
             raise Unreadable(f"Two lines are named {name}, in any letter case; rename one.")
         with blaming(f"the line {title}"):
-            lines[key_of(name)] = Line(name, match[3] and match[3].strip(), text, parse_formula(text))
+            refuse_slips(syntax := parse_formula(text))
+            lines[key_of(name)] = Line(name, match[3] and match[3].strip(), text, syntax)
     return lines
 
 

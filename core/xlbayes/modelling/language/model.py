@@ -20,14 +20,17 @@ from xlbayes.modelling.graph.nodes import (
     restricted,
     spread,
 )
+from xlbayes.modelling.graph.operations import COMPARISONS
 from xlbayes.modelling.graph.sums import entry
 from xlbayes.modelling.language.calls import Distributions, family_of, keys_in, restrictions_in
 from xlbayes.modelling.language.compounds import Blending, Censoring, Truncation
 from xlbayes.modelling.language.functions import (
     FUNCTIONS,
     OPERATORS,
+    SAME_FOR_REPEATS,
     Parts,
     Value,
+    between,
     called,
     flattened,
     part_by_part,
@@ -44,10 +47,12 @@ from xlbayes.modelling.language.lines import (
     nearest,
     read_lines,
 )
+from xlbayes.modelling.language.slips import refuse_slips
 from xlbayes.modelling.language.table import Table
 from xlbayes.value import Value as Spelled
 
 MOST_NODES = 100_000
+_KNOWN_AS = {"n": "Normal", "u": "Uniform", "t": "StudentT", "discrete": "Mixture"}
 
 
 class Observation(NamedTuple):
@@ -100,6 +105,7 @@ class Model:
         with blaming(f'"{text if len(text) < 60 else text[:57] + "..."}"'):
             self._line, self._axis, self._first_serial = text[:40], self.rows, Node().serial
             syntax = Name(text) if self._is_named(text) else parse_formula(text)
+            refuse_slips(syntax)
             columns = dict(self._columns)
             if predicted:
                 for key, seen in self.observations.items():
@@ -254,8 +260,18 @@ class Model:
     def _is_named(self, text: str) -> bool:
         return key_of(text) in self.lines or key_of(text) in self.table.headings
 
-    def _counted(self, node: Node) -> Array:
+    def _counted(self, function: str, written: list[Unknown], node: Node) -> Array:
+        """The entries that a function goes over. `written` are the distributions within its brackets."""
         assert node.axis
+        if any(unknown.axis is None for unknown in written):
+            raise Unreadable(
+                f"The distribution within {function} could be one for all rows or one for each; give it a "
+                f"line, named like risk for one, or like risk[{node.axis.name or 'item'}] for each."
+            )
+        if node.axis is self.rows:
+            self._groups.require_labels(node.columns)
+        elif function not in SAME_FOR_REPEATS:
+            self._groups.require_single_rows(node.axis, function)
         counted = node.axis.counted
         return counted[self.complete(node)[counted]] if node.axis is self.rows else counted
 
@@ -276,16 +292,22 @@ class Model:
             ) if syntax.operators[0] in ("=", "<>") and key_of(column.text) in self.table.headings:
                 matches = self._groups.matching(key_of(column.text), label)
                 return matches if syntax.operators[0] == "=" else 1 - matches
+            case Chain(operators=(sign, _, *_)) if sign in COMPARISONS:
+                return between(syntax.operators, list(map(self._evaluated, syntax.operands)))
             case Chain(operands=(first, *rest)):
                 value = self._evaluated(first)
                 for sign, operand in zip(syntax.operators, rest, strict=True):
                     value = part_by_part(OPERATORS[sign], value, self._evaluated(operand))
                 return value
             case Call(name=name) if name.upper() in FUNCTIONS:
-                return called(name.upper(), list(map(self._evaluated, syntax.arguments)), self._counted)
+                known, values = len(self.unknowns), list(map(self._evaluated, syntax.arguments))
+                return called(
+                    name.upper(), values, partial(self._counted, name.upper(), self.unknowns[known:])
+                )
             case Call(name=name):
                 families = [kind.__name__ for kind in Spelled.spelled.values() if family_of(kind.__name__)]
-                advice = nearest(name, [*FUNCTIONS, *families, "Censored"], "see the list in the manual")
+                name_here = _KNOWN_AS.get(key_of(name), name)
+                advice = nearest(name_here, [*FUNCTIONS, *families, "Censored"], "see the list in the manual")
                 raise Unreadable(f'There is no function or distribution "{name[:40]}"; {advice}.')
         assert isinstance(syntax, tuple)
         return Parts(flattened(list(map(self._evaluated, syntax))))
