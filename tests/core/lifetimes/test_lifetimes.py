@@ -141,7 +141,7 @@ def test_a_status_column_is_read_as_engineers_write_it():
         ([[0, 1], [5, 1], [9, 1]], "age of 0"),
         ([[-1, 1], [5, 1], [9, 1]], "an age"),
         ([[3, 2], [5, 1]], "1 if failed"),
-        ([[3, 1, 0, 0, 0], [5, 1, 0, 0, 0]], "5 columns"),
+        ([[3, 1, 0, 0, 0], [5, 1, 0, 0, 0]], "what column 5 holds"),
         ([[3, 1, 0, 0], [5, 1, 0, 0]], "by its first inspection"),
         ([[3, 1, 0, 4], [5, 1, 0, 0]], "last seen running is 4"),
         ([[3, 1, 0, -1], [5, 1, 0, 0]], "last seen running is -1"),

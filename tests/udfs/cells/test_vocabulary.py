@@ -29,7 +29,8 @@ def in_a_file(tmp_path, texts):
     ("texts", "successes", "trials"),
     [
         ("pass fail PASS", 2, 3),
-        ("pass yes no", 2, 3),
+        ("pass yes no", 1, 2),
+        ("pass yes no fail", 2, 4),
         ("ja nein Oui", 2, 3),
         ("passed yes no", 1, 2),
         ("Success 1 0", 1, 2),

@@ -1,10 +1,10 @@
-"""Ranges of raw observations: headings and blanks are skipped, and nothing else is ever dropped."""
+"""Ranges of raw observations: headings, blanks and totals are skipped, and nothing else is ever dropped."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import compress
 from types import NoneType
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from xlbayes.arrays import Array, floats
 from xlbayes.errors import Unreadable
 from xlbayes.model import Model, Outcomes
 from xlbayes_udfs.boundary.groups import Labels, labels_in
+from xlbayes_udfs.boundary.totals import named_as_totals, total_rows
 from xlbayes_udfs.cells import (
     Cell,
     CellError,
@@ -26,8 +27,9 @@ from xlbayes_udfs.cells import (
 )
 from xlbayes_udfs.cells.headings import is_heading
 from xlbayes_udfs.cells.labels import key_among, label_keys
+from xlbayes_udfs.cells.meanings import are_one_series, code_of_failure, counts_noes
 from xlbayes_udfs.cells.numbers import currencies_in, decimal_marks, largest_beside_percentages, plain
-from xlbayes_udfs.cells.words import outcome_words
+from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, NAMED_NOES, NAMED_YESES, outcome_words
 
 MOST_CATEGORIES = 1000
 
@@ -39,6 +41,29 @@ class Observed(NamedTuple):
     positions: Array
     shape: tuple[int, int]
     name: str
+    headings: Sequence[str] = ()
+
+    def as_one_sample(self) -> "Observed":
+        """Refuses a block whose headings say that its columns are different things."""
+        if not are_one_series(self.headings):
+            self.refuse_columns("select one of them")
+        return self
+
+    def refuse_columns(self, remedy: str) -> NoReturn:
+        raise Unreadable(
+            "{name} has columns headed {headings}, which would be pooled as one sample; {remedy}, or to "
+            "pool them, leave the headings out.",
+            name=self.name,
+            headings=" and ".join(map(shown, list(dict.fromkeys(self.headings))[:3])),
+            remedy=remedy,
+        )
+
+    def without_totals(self, labels: Grid, name: str) -> "Observed":
+        """Less the observations that are labelled as totals of the others."""
+        if not named_as_totals(flat(labels)):
+            return self
+        kept = ~total_rows(self._cells_beside(labels, name), self.values[:, None], name, self._place_of)
+        return self._replace(values=self.values[kept], positions=self.positions[kept])
 
     def labels_beside(self, grid: Grid, name: str) -> Labels:
         """The label beside each observation, from a range of the same size."""
@@ -50,11 +75,18 @@ class Observed(NamedTuple):
     def beside(self, grid: Grid, name: str, outcomes: Outcomes = Outcomes.NUMBERS) -> Array:
         """The number beside each observation, or one number for all from a single cell.
 
-        A two-way outcome beside an observation says whether that unit failed.
+        A two-way outcome beside an observation says whether that unit failed, or under a heading such as
+        "censored", whether it did not.
         """
         if len(grid) == len(grid[0]) == 1:
             return floats(_numbers(grid[0], name, outcomes, None, lambda _: "its one cell", True)[0])
-        values = _numbers(self._cells_beside(grid, name), name, outcomes, None, self._place_of, True)
+        cells = self._cells_beside(grid, name)
+        if outcomes is Outcomes.TWO_WAY and cells:
+            above = flat(grid)[: self.positions[0]]
+            heading = next((cell for cell in above if type(cell) is str and not is_blank(cell)), "")
+            values = column_of(cells, heading, name, self._place_of, failures=True)
+        else:
+            values = _numbers(cells, name, outcomes, None, self._place_of, True)
         self._refuse_blanks(np.isnan(values), name)
         return values
 
@@ -89,34 +121,66 @@ def observations_in(
     name: str = "observations",
     outcomes: Outcomes = Outcomes.NUMBERS,
     categories: Sequence[str] | None = None,
+    headed: int | None = None,
 ) -> Observed:
-    """All the observations of a range, pooled. With `categories`, each is its position among those keys."""
+    """All the observations of a range, pooled. With `categories`, each is its position among those keys.
+
+    `headed` is the row of headings, where another range shows which that is.
+    """
     cells, shape = flat(grid), (len(grid), len(grid[0]))
     known = None if categories is None else {key: float(place) for place, key in enumerate(categories)}
+    headings = []
     if shape[0] > 1:
         for column in range(shape[1]):
-            if (row := heading_row(cells[column :: shape[1]], outcomes, known)) is not None:
+            row = heading_row(cells[column :: shape[1]], outcomes, known) if headed is None else headed
+            if row is not None:
+                headings.append((column, label(cells[row * shape[1] + column])))
                 cells[row * shape[1] + column] = None
     if known is None:
         _refuse_filtered_out(cells, name, outcomes)
-    values = _numbers(cells, name, outcomes, known, partial(_place, shape=shape))
+    noes = bool(headings) and all(counts_noes(text) for _, text in headings)
+    values = _numbers(cells, name, outcomes, known, partial(_place, shape=shape), counts_noes=noes)
     positions = np.flatnonzero(~np.isnan(values))
-    return Observed(values[positions], positions, shape, name)
+    used = [
+        text for column, text in headings if shape[1] == 1 or (~np.isnan(values[column :: shape[1]])).any()
+    ]
+    return Observed(values[positions], positions, shape, name, used)
 
 
-def column_of(cells: Sequence[Cell], name: str, place: Callable[[int], str], failures: bool) -> Array:
-    """A number for each cell under a heading, and NaN for a blank. Words such as yes and no are 1 and 0."""
-    return _numbers(cells, name, Outcomes.TWO_WAY, None, place, failures)
+def column_of(
+    cells: Sequence[Cell], heading: str, name: str, place: Callable[[int], str], failures: bool
+) -> Array:
+    """A number for each cell under a heading, and NaN for a blank. Words such as yes and no are 1 and 0.
+
+    With `failures`, 1 is a unit that failed, whichever fate the heading asks about.
+    """
+    values = _numbers(cells, name, Outcomes.TWO_WAY, None, place, failures, counts_noes(heading))
+    if not failures or (code := code_of_failure(heading)) == 1:
+        return values
+    texts = {cell: plain(cell) for cell in set(cells) if type(cell) is str}
+    fates = FATES.keys() | (() if {"t", "true", "false"} & {*texts.values()} else FATE_LETTERS)
+    worded = {cell for cell, text in texts.items() if text in fates}
+    is_coded = np.isin(values, (0, 1)) & np.array([cell not in worded for cell in cells], dtype=bool)
+    if code is None and is_coded.any():
+        raise Unreadable(
+            'Under the heading {heading}, programs differ on whether 1 is a failure; head it "failed" if it '
+            'is, or else "censored".',
+            heading=shown(heading),
+        )
+    return np.where(is_coded, 1 - values, values)
 
 
-def observed_for(model: Model, observations: Grid, extra: Grid | None) -> tuple[Observed, Array | None]:
+def observed_for(
+    model: Model, observations: Grid, extra: Grid | None, groups: Grid | None = None
+) -> tuple[Observed, Array | None]:
     """The observations and `extra`, read as that model takes them."""
     if model.outcomes is Outcomes.CATEGORIES:
         if extra is None:
             raise Unreadable("The categorical model needs the list of categories as extra.")
         categories = _categories(extra)
-        return observations_in(observations, categories=categories), floats(len(categories))
+        return observations_in(observations, categories=categories).as_one_sample(), floats(len(categories))
     observed = observations_in(observations, outcomes=model.outcomes)
+    observed = observed.as_one_sample() if groups is None else observed.without_totals(groups, "groups")
     return observed, None if extra is None else observed.beside(extra, "extra", model.extra_outcomes)
 
 
@@ -149,12 +213,15 @@ def _numbers(
     known: dict[str, float] | None,
     place: Callable[[int], str],
     counts_failures: bool = False,
+    counts_noes: bool = False,
 ) -> Array:
     """A number for each cell, and NaN for a blank."""
     if known is None and set(map(type, cells)) <= {float, NoneType}:
         return np.fromiter(cells, np.float64, len(cells))
     texts = {cell for cell in cells if type(cell) is str} if known is None else set()
     words = _two_way_words(texts, name, counts_failures) if outcomes is Outcomes.TWO_WAY else {}
+    if counts_noes and not counts_failures:
+        words |= {word: 1 - words[word] for word in words.keys() & _named_sides(words)}
     marks = decimal_marks(texts) if any("," in text for text in texts) else set()
     mark = marks.pop() if len(marks) == 1 else None
     if len(currencies_in(texts)) > 1:
@@ -212,6 +279,11 @@ def _two_way_words(texts: set[str], name: str, counts_failures: bool) -> dict[st
     if "t" in seen and "t" not in words:
         raise Unreadable(f"In {name}, T could mean tails or TRUE; write the words in full, or use 1 and 0.")
     return words
+
+
+def _named_sides(words: dict[str, float]) -> set[str]:
+    """The words that say what happened. T is one where it is tails."""
+    return {*NAMED_YESES, *NAMED_NOES, *(["t"] if words.get("t") == 0 else [])}
 
 
 def _categories(grid: Grid) -> list[str]:

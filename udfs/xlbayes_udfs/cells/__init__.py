@@ -1,7 +1,7 @@
 """What a cell can hold, in the one form that every host converts to and from.
 
 The modules here are the one vocabulary by which cells and files are read: `numbers`, outcome `words`,
-`headings`, `labels` and `dates`. None of them imports numpy or scipy.
+`headings` and their `meanings`, `labels` and `dates`. None of them imports numpy or scipy.
 """
 
 from collections.abc import Iterable, Sequence

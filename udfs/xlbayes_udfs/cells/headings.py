@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from xlbayes_udfs.cells.numbers import plain, readings
-from xlbayes_udfs.cells.words import MISSING, is_word, spelled_alike
+from xlbayes_udfs.cells.words import MISSING, is_pair, is_word, spelled_alike
 
 _QUANTITY = re.compile(
     r"(?:[<>≤≥~≈]=?|about|approx\.?|ca\.?|usd|eur|gbp|chf)? ?"
@@ -14,8 +14,10 @@ _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _LONG_UNITS = re.compile("(second|minute|hour|day|week|month|year|mile|cycle|unit|gram|metre|meter)s?")
 # These follow a number in a heading: 1st, 5 stars.
 _NOT_UNITS = re.compile("st|nd|rd|th|stars?")
-# A column of yes and no is often headed by one of these. Yes, no, pass and fail are always answers.
+# A column of yes and no is often headed by one of these. Yes and no are always answers.
 _ALSO_NAMES = {"success", "failure", "heads", "tails", "passed", "failed", "censored", "suspended", "died"}
+# These are answers too, unless all the rest are spelled in one other way.
+_NAMES_ABOVE_A_PAIR = _ALSO_NAMES | {"y", "pass", "fail", "failures"}
 _NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _STAR_WORDS = (
     r"(?:stars?|sterne?|étoiles?|ratings?|rated|score|votes|reviews|count|num|of|[nrsx★*☆#]|[-_. ])*"
@@ -49,6 +51,8 @@ def is_heading(top: str, below: Iterable[str], *, takes_words: bool = True) -> b
     if not takes_words or not (is_word(text) or text in MISSING):
         return True
     rest = set(map(plain, below)) - MISSING
+    if text not in rest and text in _NAMES_ABOVE_A_PAIR and is_pair(rest):
+        return True
     if not rest or text in _TRUTHS or spelled_alike(text) & rest:
         return False
     if not any(map(is_word, rest - _TRUTHS)):

@@ -27,12 +27,27 @@ _SURVIVED = (
 )
 # Where failures are what is counted, "failure" is the event.
 FATES = dict.fromkeys(_FAILED.split(","), 1.0) | dict.fromkeys(_SURVIVED.split(","), 0.0)
+# The words by which a heading says whose fate it marks or counts.
+_NAMES_OF_SURVIVORS = (
+    "censored,suspended,suspension,suspensions,running,survived,survivor,survivors,surviving,alive,unfailed,"
+    "passed,pass,ok,working,intact,runout,success,zensiert,censuré,censurado"
+)
+FAILURE_NAMES = frozenset({*_FAILED.split(","), "fails", "deaths", "uncensored"})
+SURVIVOR_NAMES = frozenset(_NAMES_OF_SURVIVORS.split(","))
+# Unlike yes and no, these say what happened, so a heading can ask for either side to be counted.
+NAMED_YESES = ("pass", "passed", "success", "heads", "head", "h")
+NAMED_NOES = ("fail", "fails", "failed", "failure", "failures", "tails", "tail")
 # Life data marks a failure F, beside S for suspended, C for censored, R for running or P for passed.
 FATE_LETTERS = {"f": 1.0} | dict.fromkeys("scrp", 0.0)
 
 
 def is_word(text: str) -> bool:
     return text in _OUTCOMES or text in FATES or text == "t"
+
+
+def is_pair(words: Set[str]) -> bool:
+    """Whether they are a word and its opposite, and no more."""
+    return any(words == set(pair) for pair in (*_PAIRS, ["h", "t"]))
 
 
 def spelled_alike(word: str) -> set[str]:

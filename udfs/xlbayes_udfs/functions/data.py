@@ -52,6 +52,7 @@ def GROUP_STATS(model: str, groups: Grid, observations: Grid, extra: Grid | None
 
     As in a PivotTable or SUMIF, Control, control and CONTROL are one group, under its first spelling. Stray
     spaces do not split a group either. Codes such as aB3x and Ab3X, where the case means something, are two.
+    A row that is labelled as a total of the others is skipped.
 
     model: the model's name, as in SUFFICIENT_STATS
     groups: the group of each observation
@@ -59,7 +60,7 @@ def GROUP_STATS(model: str, groups: Grid, observations: Grid, extra: Grid | None
     extra: as in SUFFICIENT_STATS
     """
     chosen = model_named(model)
-    observed, known = observed_for(chosen, observations, extra)
+    observed, known = observed_for(chosen, observations, extra, groups)
     if not observed.values.size:
         raise OutOfRange("observations is empty, so there are no groups; give at least one.")
     labels = observed.labels_beside(groups, "groups")

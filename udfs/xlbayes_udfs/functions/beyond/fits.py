@@ -44,7 +44,8 @@ def BAYES_FIT(
     family: Weibull, Gamma, Beta, LogNormal, NegativeBinomial or StudentT
     observations: a range; blanks and a heading are skipped
     priors: blank for weak ones that suit the data, "Flat", or a range with a distribution for each parameter
-    failed: beside each observation, 1 if it is exact or 0 if the true value is at least that
+    failed: beside each observation, 1 if it is exact or 0 if the true value is at least that; the
+        reverse under a heading such as "censored"
     method: "mcmc" (default), or the approximation "vi" or "laplace"
     seed: any whole number; 1 by default
     level: the probability inside the central interval; 0.95 by default
@@ -96,8 +97,11 @@ def _model(family: str, observations: Grid, priors: Grid | None, failed: Grid | 
     letters = "".join(filter(str.isalpha, family))
     kind = next((kind for name, kind in FAMILY_FITS.items() if name.lower() == letters), None)
     if kind is None:
-        raise Unreadable(f'family is "{family}", but must be one of {", ".join(FAMILY_FITS)}.')
-    observed = observations_in(observations)
+        raise Unreadable(
+            f'family is "{family}", but must be one of {", ".join(FAMILY_FITS)}; for a normal, exponential '
+            "or Poisson model, give SUFFICIENT_STATS to POSTERIOR."
+        )
+    observed = observations_in(observations).as_one_sample()
     flags = spread_out(
         1 if failed is None else observed.beside(failed, "failed", Outcomes.TWO_WAY), observed.values.shape
     )

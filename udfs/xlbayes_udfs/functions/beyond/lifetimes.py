@@ -1,21 +1,16 @@
 """Life data: the ages at which units failed, or were last seen running."""
 
 import math
-from collections.abc import Iterable
-from itertools import repeat
 from typing import Literal
 
 import numpy as np
 
 from xlbayes import validate
-from xlbayes.arrays import Array
 from xlbayes.distribution import Distribution
-from xlbayes.errors import Unreadable
 from xlbayes.lifetimes import InspectedLife, Lives, ObservedLife, Service, WeibullLife
-from xlbayes.model import Outcomes
 from xlbayes_udfs.boundary.lists import numbers_in
-from xlbayes_udfs.boundary.observations import observations_in
-from xlbayes_udfs.cells import Cell, Grid, flat, in_rows, is_blank, transposed
+from xlbayes_udfs.cells import Cell, Grid, flat
+from xlbayes_udfs.functions.beyond.life_columns import lives_in
 from xlbayes_udfs.registry import Section, worksheet
 
 LifeModel = Literal["weibull", "observed"]
@@ -34,6 +29,9 @@ def LIFE_SUMMARY(
     For failures found at an inspection, a fourth column of lives has the age when each was last seen running:
     0 if never, and blank if its age is exact.
 
+    Under headings, the columns may come in any order, and may also be "censored" (1 if still running),
+    "quantity" (how many units a row stands for), "at risk" (of a life table) or "unit" (which is skipped).
+
     lives: a column of ages at failure; or ages beside a status, F or 1 if failed and S or 0 if still running;
         or ages beside the number that failed and the number still running. A fourth column is for inspections
     model: "weibull" (default), or "observed" for no curve, where every life stops at the oldest age
@@ -41,7 +39,7 @@ def LIFE_SUMMARY(
     level: the probability inside the central interval; 0.95 by default
     """
     validate.open_probability("level", level)
-    life = _life(_lives_in(lives, repaired), model)
+    life = _life(lives_in(lives, repaired), model)
     ps = np.array([0.5, (1 - level) / 2, (1 + level) / 2, 1 - level])
     shape = scale = p_value = [math.nan] * 4
     if isinstance(life, WeibullLife):
@@ -85,7 +83,7 @@ def LIFE_SURVIVAL(
     """
     validate.open_probability("level", level)
     validate.non_negative("age", age)
-    record = _lives_in(lives, repaired)
+    record = lives_in(lives, repaired)
     life = _life(record, model)
     positions, spans = numbers_in(lengths, "lengths")
     ends = age + validate.non_negative("a length", spans)
@@ -111,7 +109,7 @@ def LIFE_FORECAST(lives: Grid, further: float, repaired: bool = False) -> Distri
     further: how much longer each unit runs
     repaired: TRUE where a failed unit carries on, and can fail again
     """
-    return WeibullLife(_lives_in(lives, repaired)).forecast(float(validate.positive("further", further)))
+    return WeibullLife(lives_in(lives, repaired)).forecast(float(validate.positive("further", further)))
 
 
 @worksheet(Section.BEYOND, "=INDEX(LIFE_EXPOSURE({10,1,1,0}), 1, 1)", 14.42695)
@@ -124,7 +122,7 @@ def LIFE_EXPOSURE(lives: Grid, shape: float = 1) -> Grid:
     lives: as in LIFE_SUMMARY
     shape: of the Weibull curve between inspections; 1, a constant rate, by default
     """
-    service = Service(_lives_in(lives, repaired=False), float(validate.positive("shape", shape)))
+    service = Service(lives_in(lives, repaired=False), float(validate.positive("shape", shape)))
     return [[service.exposure, service.information]]
 
 
@@ -132,30 +130,3 @@ def _life(lives: Lives, model: LifeModel) -> WeibullLife | ObservedLife | Inspec
     if model == "weibull":
         return WeibullLife(lives)
     return InspectedLife(lives) if lives.found.counts.size else ObservedLife(lives)
-
-
-def _lives_in(grid: Grid, repaired: bool) -> Lives:
-    ages, *beside = transposed(grid)
-    if len(beside) > 3:
-        raise Unreadable(
-            f"lives has {len(beside) + 1} columns; give ages, and at most three columns beside them."
-        )
-    observed = observations_in(in_rows(ages, 1), "The first column of lives")
-    if not beside:
-        return Lives(observed.values, repaired=repaired)
-    if len(beside) == 1:
-        failed = observed.beside(beside, "The status in lives", Outcomes.TWO_WAY)
-        validate.require(
-            (failed == 0) | (failed == 1), "a status", failed, "1 if failed or 0 if still running"
-        )
-        return Lives(observed.values, failed, 1 - failed, repaired=repaired)
-
-    def numbers(column: list[Cell], what: str, blanks: Iterable[Cell]) -> Array:
-        pairs = zip(column, blanks, strict=False)
-        cells = [cell if type(cell) is float or not is_blank(cell) else blank for cell, blank in pairs]
-        return observed.beside([cells], f"The {what} in lives")
-
-    failed = numbers(beside[0], "number failed", repeat(0.0))
-    running = numbers(beside[1], "number still running", repeat(0.0))
-    since = numbers(beside[2], "age last seen running", ages) if len(beside) == 3 else None
-    return Lives(observed.values, failed, running, since, repaired=repaired)

@@ -4,13 +4,15 @@ from typing import cast
 
 import numpy as np
 
-from xlbayes import Distribution, validate
+from xlbayes import Data, Distribution, validate
+from xlbayes.arrays import Array, spread_out, take
 from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
 from xlbayes_udfs.boundary.arguments import Hypothesis
 from xlbayes_udfs.boundary.lists import data_in
 from xlbayes_udfs.boundary.results import cell_of
-from xlbayes_udfs.cells import Grid, flat, is_blank, number_in, pass_on_errors
+from xlbayes_udfs.boundary.totals import named_as_totals, total_rows
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, number_in, pass_on_errors
 from xlbayes_udfs.functions.beyond.fitted import HEADINGS, summary_cells
 from xlbayes_udfs.registry import Section, worksheet
 
@@ -31,7 +33,7 @@ def HIERARCHICAL_SUMMARY(
     trusted, so the intervals hold with few or sparse groups too.
 
     data: a range of binomial, Poisson or estimate data values, one for each group; a blank gives a blank row
-    names: a name beside each data value; 1, 2, 3 and so on by default
+    names: a name beside each data value; 1, 2, 3 and so on by default. A total of the others is skipped
     level: the probability inside the central interval; 0.95 by default
     spread_prior: for the SD between groups, such as HalfNormal(0.5), or a number to fix it; by default Flat
         for estimates and HalfCauchy(1) for counts
@@ -41,6 +43,9 @@ def HIERARCHICAL_SUMMARY(
     labels = [] if names is None else flat(names)
     if names is not None and len(labels) != size:
         raise Unreadable(f"names has {len(labels):,} cells, but data has {size:,}; make the ranges match.")
+    if named_as_totals(labels):
+        kept = ~_totals_among(groups, positions, labels)
+        positions, groups = positions[kept], take(groups, np.flatnonzero(kept))
     figures = summary_cells(hierarchical_summary(groups, level, spread_prior))
     table = np.full((size + 2, 6), "", dtype=object)
     table[0], table[-1, 0], table[positions + 1, 0] = [*HEADINGS, "median"], "New group", positions + 1.0
@@ -51,6 +56,12 @@ def HIERARCHICAL_SUMMARY(
             if not is_blank(name):
                 table[position + 1, 0] = cell_of(name)
     return cast(Grid, table)
+
+
+def _totals_among(groups: Data, positions: Array, names: list[Cell]) -> Array:
+    figures = np.column_stack([spread_out(each, positions.shape) for each in groups.layout().numbers[:2]])
+    own = [names[position] for position in positions.tolist()]
+    return total_rows(own, figures, "names", lambda at: f"row {positions[at] + 1}")
 
 
 @worksheet(

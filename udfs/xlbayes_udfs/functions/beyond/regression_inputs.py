@@ -1,5 +1,6 @@
 """A regression from ranges of cells, and the new rows that it is asked to predict."""
 
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from xlbayes import validate
@@ -11,7 +12,9 @@ from xlbayes.regression.glm import LogisticLikelihood, PoissonLikelihood
 from xlbayes.regression.models import CountRegression, LinearRegression, Regression
 from xlbayes_udfs.boundary.observations import Observed, heading_row, observations_in
 from xlbayes_udfs.boundary.results import error_of
-from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank, transposed
+from xlbayes_udfs.cells import Cell, Grid, PassedError, flat, is_blank, label, transposed
+from xlbayes_udfs.cells.numbers import plain
+from xlbayes_udfs.cells.words import is_word
 from xlbayes_udfs.functions.beyond.fitted import priors_in
 from xlbayes_udfs.functions.beyond.predictors import Predictors, predictors_in, required_number
 
@@ -41,7 +44,12 @@ def rows_in(y: Grid, x: Grid, family: Family, extra: Grid | None) -> tuple[Array
             f"y is {len(y)} by {len(y[0])} cells, but must be one column; fit one outcome at a time."
         )
     outcomes = Outcomes.TWO_WAY if family == "logistic" else Outcomes.NUMBERS
-    observed, heading = observations_in(y, "y", outcomes), heading_row(flat(y), outcomes)
+    heading = heading_row(flat(y), outcomes)
+    if heading is None and family == "logistic":
+        heading = _heading_by_x(flat(y), x)
+    observed = observations_in(y, "y", outcomes, headed=heading)
+    for labels in _text_columns(x) if len(x) == len(y) else ():
+        observed = observed.without_totals([labels], "x")
     extra = _unless_empty(extra, "extra", family)
     observed, sizes = (observed, None) if family == "linear" else _counts(observed, extra, family)
     if len(observed.values) < 2:
@@ -50,6 +58,27 @@ def rows_in(y: Grid, x: Grid, family: Family, extra: Grid | None) -> tuple[Array
         )
     predictors = predictors_in(x, observed, heading)
     return validate.finite("y", observed.values), sizes, predictors
+
+
+def _heading_by_x(y: list[Cell], x: Grid) -> int | None:
+    """The row of y's heading, where that is also a word for an outcome, but x has a heading beside it."""
+    row = next((row for row, cell in enumerate(y[: len(x)]) if not is_blank(cell)), None)
+    if row is None or type(y[row]) is not str or not is_word(plain(label(y[row]))):
+        return None
+    below = next((cells for cells in x[row + 1 :] if not all(map(is_blank, cells))), x[row])
+    pairs = zip(x[row], below, strict=True)
+    return (
+        row
+        if any(isinstance(under, float | int) and heading_row([top]) is not None for top, under in pairs)
+        else None
+    )
+
+
+def _text_columns(x: Grid) -> list[list[Cell]]:
+    """Those with text at either end, where a total stands. Reading every cell would slow a long range."""
+    filled = (row for row in reversed(x) if any(cell is not None and cell != "" for cell in row))
+    ends = [*x[1:2], *islice(filled, 1)]
+    return [[row[at] for row in x] for at in range(len(x[0])) if any(type(row[at]) is str for row in ends)]
 
 
 def _counts(observed: Observed, extra: Grid | None, family: Family) -> tuple[Observed, Array]:

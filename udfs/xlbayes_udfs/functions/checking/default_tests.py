@@ -15,8 +15,9 @@ from xlbayes.evidence.linear_models import (
 )
 from xlbayes.evidence.sides import Side
 from xlbayes.evidence.t_test import DEFAULT_WIDTH, log_bayes_factor_samples, log_bayes_factor_t
+from xlbayes_udfs.boundary.arguments import numbers_or_nan
 from xlbayes_udfs.boundary.observations import observations_in
-from xlbayes_udfs.cells import Grid
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank
 from xlbayes_udfs.functions.beyond.regression_inputs import rows_in
 from xlbayes_udfs.functions.checking.bayes_factors import reported
 from xlbayes_udfs.registry import Section, worksheet
@@ -67,8 +68,10 @@ def BAYES_FACTOR_TTEST(
     log: TRUE for the natural log of the factor
     """
     first, second = observations_in(x, "x"), None
+    if y is None and len(set(first.headings)) > 1:
+        first.refuse_columns("give one as x and the other as y")
     if y is not None:
-        observed = observations_in(y, "y")
+        first, observed = first.as_one_sample(), observations_in(y, "y").as_one_sample()
         second = observed.values
         if observed.shape == (1, 1):
             raise Unreadable("y is one number, but must be a group; to test against it, use x minus it.")
@@ -130,11 +133,29 @@ def BAYES_FACTOR_ANOVA(
     width: the prior's scale for a group's effect, in standard deviations; 0.5 by default
     log: TRUE for the natural log of the factor
     """
-    observed = observations_in(observations)
-    if len(groups) == 1 and len(groups[0]) == observed.shape[1] > 1:
-        groups = groups * observed.shape[0]
+    headed = None
+    if len(groups) == 1 and len(groups[0]) == len(observations[0]) > 1:
+        headed, groups = _row_of_labels(groups[0], observations), groups * len(observations)
+    observed = observations_in(observations, headed=headed).without_totals(groups, "groups")
     labels = observed.labels_beside(groups, "groups")
     return reported(log_bayes_factor_anova(labels.places, observed.values, width), log)
+
+
+def _row_of_labels(labels: list[Cell], observations: Grid) -> int | None:
+    """The row that repeats the labels above their columns. As years or doses, they look like data."""
+    top = next((row for row, cells in enumerate(observations) if not all(map(is_blank, cells))), 0)
+    if observations[top] != labels or len(observations) == 1:
+        return None
+    own, rest = (
+        numbers_or_nan([cell for cell in labels if not is_blank(cell)]),
+        numbers_or_nan(flat(observations[top + 1 :])),
+    )
+    if all((rest <= each).any() and (rest >= each).any() for each in own):
+        raise Unreadable(
+            "The first row of observations equals groups, so it could be headings or data; put a word "
+            "before each label, as in Dose 1."
+        )
+    return top
 
 
 @worksheet(Section.CHECKING, "=BAYES_FACTOR_REGRESSION({2;4;5;4;5;7;8}, {1;2;3;4;5;6;7})", 12.08582)

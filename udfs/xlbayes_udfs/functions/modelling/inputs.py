@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from xlbayes.arrays import Array
 from xlbayes.errors import Refusal, Unreadable
 from xlbayes.modelling.language.grammar import Name, key_of, names_in, parse_formula
 from xlbayes.modelling.language.lines import nearest
 from xlbayes.modelling.language.table import Table
 from xlbayes.modelling.results import BayesModel
+from xlbayes_udfs.boundary.arguments import numbers_or_nan
 from xlbayes_udfs.boundary.groups import labels_in
 from xlbayes_udfs.boundary.observations import column_of
+from xlbayes_udfs.boundary.totals import named_as_totals, total_rows
 from xlbayes_udfs.cells import Cell, CellError, Grid, PassedError, is_blank, label, number_in
 from xlbayes_udfs.cells.labels import tidy
 
@@ -21,9 +25,9 @@ class CellTable(Table):
 
     def _numbers(self, heading: str, failures: bool) -> Array:
         cells = self.columns[heading]
-        if set(map(type, cells)) <= {float, int, type(None)}:
+        if not failures and set(map(type, cells)) <= {float, int, type(None)}:
             return super()._numbers(heading, failures)
-        return column_of(cells, f"the column {heading}", self.place, failures)
+        return column_of(cells, heading, f"the column {heading}", self.place, failures)
 
     def _labels(self, heading: str) -> list[str | None]:
         labels = labels_in(self.columns[heading])
@@ -96,7 +100,18 @@ def table_in(grid: Grid | None, name: str, whole: bool = False) -> CellTable | N
             if (text := tidy(label(heading))) in columns:
                 raise Unreadable(f'{name} has two columns headed "{text}"; rename one.')
             columns[text] = [None if type(cell) is str and is_blank(cell) else cell for cell in cells]
-    return CellTable(columns)
+    return CellTable(columns if whole else _without_totals(columns, name))
+
+
+def _without_totals(columns: dict[str, list[Cell]], name: str) -> dict[str, list[Cell]]:
+    """They become blank rows, so that the others keep their numbers."""
+    for heading in [heading for heading, cells in columns.items() if named_as_totals(cells)]:
+        figures = np.column_stack([numbers_or_nan(cells) for cells in columns.values()])
+        is_total = total_rows(columns[heading], figures, name, lambda row: f"row {row + 1}")
+        for row in np.flatnonzero(is_total).tolist():
+            for cells in columns.values():
+                cells[row] = None
+    return columns
 
 
 def _unless_error(cell: Cell) -> Cell:
