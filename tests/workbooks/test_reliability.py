@@ -181,6 +181,31 @@ CASES = {
         "days) and A the longest (1,4",
         ").\n\n",  # no word of overlap, nor of a prior that was left alone
     ),
+    "brands that wear out, in a mix that seems not to": (
+        groups(evenly(3, 15, 6000), evenly(3, 15)),
+        {},
+        "These wear out: 10% fail by",
+        "Only for this mix of groups.",
+        "the Weibull shape within each brand averages",
+        "Their mix is read off the data.",
+    ),
+    "brands with constant rates, in a mix that seems to fail young": (
+        groups(evenly(1, 30, 20_000), evenly(1, 30)),
+        {},
+        "From the data alone: 10% fail by",
+        "within each brand averages",
+    ),
+    "a brand with no failure": (
+        Fleet(
+            [Tally("A", sum(evenly(3, 20)), 20), Tally("B", 45_000, 0)],
+            "leaks",
+            "days",
+            "brand",
+            [*(Life(age, 1, 0) for age in evenly(3, 20)), Life(1500, 0, 30, 1)],
+        ),
+        {},
+        "Only for this mix of groups.",
+    ),
     "brands alike": (groups(evenly(3, 20), evenly(3, 20, 1100)), {}, "though all their intervals overlap."),
     "a brand too small to fit": (
         groups(evenly(3), [900]),
@@ -271,4 +296,12 @@ def test_a_group_that_no_weibull_fits_is_read_off_its_data():
     tenth = sorted(WEAK_BATCH)[-(-len(WEAK_BATCH) // 10) - 1]
     assert column(named["group_b10_lives"]) == pytest.approx(
         [1000 * (-np.log(0.9)) ** (1 / 3), tenth], rel=0.05
+    )
+
+
+def test_the_shape_within_groups_has_the_precision_of_all_their_failures():
+    named = run(reliability.build(groups(evenly(3, 100, 6000), evenly(3, 100))))
+    half_width = 1.96 * np.sqrt(6 / 200) / np.pi  # of the log of a shape, with no survivor
+    assert [named[f"within_shape{end}"] for end in ("_low", "", "_high")] == pytest.approx(
+        3 * np.exp([-half_width, 0, half_width]), rel=0.01
     )

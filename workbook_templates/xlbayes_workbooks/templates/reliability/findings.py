@@ -15,15 +15,21 @@ def typed(value: str) -> str:
 
 
 def findings(fleet: Fleet) -> list[str]:
-    sentences = [either(fleet, _life(fleet), _mtbf(fleet)), either(fleet, _shape(), _rate()), _outlook(fleet)]
+    sentences = [
+        either(fleet, _life(fleet), _mtbf(fleet)),
+        either(fleet, _shape(fleet), _rate()),
+        _outlook(fleet),
+    ]
     if fleet.compares_lives:  # a mix of unlike lives has a shape that none of them has
         mixed = words.quoted(" Only for this mix of groups.")
-        sentences[0] += f'&IF(AND(COUNT(group_b10_lives)>1,{_GROUPS_DIFFER}),{mixed},"")'
+        by_lives = f"AND(COUNT(group_b10_lives)>1,{_GROUPS_DIFFER})"
+        by_rates = "AND(COUNT(group_b10_lives)<units,units_above+units_below>0)"
+        sentences[0] += f'&IF(OR(mix_is_flatter,{by_lives},{by_rates}),{mixed},"")'
     if fleet.may_be_inspected:  # a list of claims looks just like a test in which all failed
         whole = words.quoted(" Only if no survivors were left out.")
         sentences[0] += f'&IF(still_running=0,{whole},"")'
     if fleet.lives:
-        sentences.append(_other_curve())
+        sentences.append(_other_curve(fleet))
     if fleet.units and (len(fleet.units) > 1 or not fleet.lives):
         sentences.append(_units(fleet))
     return [*sentences, either(fleet, _prior_unused(), _prior())]
@@ -89,9 +95,10 @@ def _life(fleet: Fleet) -> str:
     )
     is_unreached = f'AND({seen_to_survive}>0.9,OR(life_in_use="observed",b10_life>{FAR}*oldest))'
     kind = by_shape("These wear out", "These fail young", "By a Weibull fit")
+    kind = f'IF(life_in_use="observed","From the data alone",{kind})'
     return words.sentence(
         "{kind}: {b10}",
-        kind=f'IF(life_in_use="observed","From the data alone",{kind})',
+        kind=f'IF(groups_wear,"These wear out",{kind})' if fleet.compares_lives else kind,
         b10=f"IF({is_unreached},{unreached},{reached})",
     )
 
@@ -112,7 +119,7 @@ def _rate() -> str:
     return f'{usual}&IF(dispersion>1,{widened},"")'
 
 
-def _shape() -> str:
+def _shape(fleet: Fleet) -> str:
     weibull = words.sentence(
         "{record}, the Weibull shape is {shape} {interval}, where 1 is a constant rate.",
         record=_record(),
@@ -125,7 +132,18 @@ def _shape() -> str:
         age=_OLDEST,
         why='IF(is_misfit,", since no Weibull curve follows them","")',
     )
-    return f'IF(life_in_use="Weibull",{weibull},{observed})'
+    own = f'IF(life_in_use="Weibull",{weibull},{observed})'
+    within = words.sentence(
+        "{record}, the Weibull shape within each {unit_is} averages {shape} {interval}, where 1 is a "
+        "constant rate. {mix}",
+        record=_record(),
+        shape=words.figure("within_shape"),
+        interval=_interval("within_shape"),
+        mix='IF(life_in_use="Weibull",'
+        + words.sentence("That of their mix is {shape}.", shape=words.figure("shape"))
+        + ',"Their mix is read off the data.")',
+    )
+    return f"IF(mix_is_flatter,{within},{own})" if fleet.compares_lives else own
 
 
 def _outlook(fleet: Fleet) -> str:
@@ -158,13 +176,14 @@ def _outlook(fleet: Fleet) -> str:
     return mission + "&" + either(fleet, f'IF(forecasts_running,{ageing},"")', constant)
 
 
-def _other_curve() -> str:
+def _other_curve(fleet: Fleet) -> str:
     rejected = words.sentence(
         "A constant rate would have put that mission at {chance}.", chance=words.chance("constant_survival")
     )
+    verdict = 'IF(rate_changes,"The rate changes with age","No clear sign of wear or early failure")'
     kept = words.sentence(
         "{verdict}: the Weibull shape is {shape} {interval}, and its curve puts that mission at {chance}.",
-        verdict='IF(rate_changes,"The rate changes with age","No clear sign of wear or early failure")',
+        verdict=f'IF(mix_misleads,"For the mix of groups",{verdict})' if fleet.compares_lives else verdict,
         shape=words.figure("shape"),
         interval=_interval("shape"),
         chance=words.chance("weibull_survival"),

@@ -180,6 +180,7 @@ def model(book: Book, fleet: Fleet) -> None:
     automatic = tested if fleet.repaired else f'IF(is_misfit,"observed",{tested})'
     chosen = f'IF(life_model="automatic",{automatic},life_model)'
     shape = figures("weibull_fit", "shape")
+    misfit = f"IF(ISNUMBER(fit_p_value),fit_p_value<{MISFIT},FALSE)"
     for label, name, formula, shown in (
         ("Oldest age", "oldest", "SUMPRODUCT(MAX(life_ages*(life_failed+life_running>0)))", style.GENERAL),
         ("Units still running", "still_running", "SUM(life_running)", style.WHOLE),
@@ -189,7 +190,7 @@ def model(book: Book, fleet: Fleet) -> None:
         (
             "It misses the data",
             "is_misfit",
-            f"IF(ISNUMBER(fit_p_value),fit_p_value<{MISFIT},FALSE)",
+            f"OR(mix_misleads,{misfit})" if fleet.compares_lives else misfit,
             style.YES_OR_NO,
         ),
         (
@@ -245,6 +246,51 @@ def model(book: Book, fleet: Fleet) -> None:
         p_value = f'INDEX(LIFE_SUMMARY({rows},"weibull"),7,2)'
         sheet.array(place, f'IF({can_fit},IF({p_value}<{MISFIT},"observed","weibull"),"")')
         _fit(sheet, name, rows, can_fit, repaired, f"{name}_curve")
+    if fleet.compares_lives:
+        _within_groups(sheet, len(fleet.units))
+
+
+def within_shape() -> list[str]:
+    """The groups' average shape and its interval, weighted by the precision of each."""
+    mean = "EXP(SUMPRODUCT(shape_weights,log_shapes)/SUM(shape_weights))"
+    ends = (f"{mean}*EXP({sign}0.5/SQRT(SUM(shape_weights)))" for sign in ("-", ""))
+    return [f'IF(COUNT(group_shapes)>1,{each},"")' for each in (mean, *ends)]
+
+
+def _within_groups(sheet: Sheet, rows: int) -> None:
+    """A mix of unlike lives has a lower shape than its groups: it hides wear, or mimics early failure."""
+
+    def column(name: str, heading: str, formula: str) -> Column:
+        return Column(name, heading, Formula(f"IF(ISNUMBER(INDEX(group_shapes,[#])),{formula},0)"))
+
+    def verdict(name: str) -> str:
+        return f"({name}_low>1)-({name}_high<1)"
+
+    # A small group's median runs high, which would add up. Its mean follows from the skew (Cornish-Fisher).
+    median, low, high = (f"INDEX(group_shape{part}s,[#])" for part in ("", "_low", "_high"))
+    mean = f"LN({median})+LN({low}*{high}/{median}^2)/2/NORMSINV((1+level)/2)^2"
+    sheet.heading("The shape within groups")
+    sheet.table(
+        rows,
+        Column(None, "Group", Formula("INDEX(names,[#])"), None),
+        column("log_shapes", "Log of its shape", mean),
+        column("shape_weights", "Weight", f"1/LN({high}/{low})^2"),
+    )
+    is_lower = "AND(shape<within_shape_low,shape_high<within_shape)"
+    for label, name, formula in (
+        ("Their mix has a lower shape", "mix_is_flatter", f"IF(ISNUMBER(within_shape),{is_lower},FALSE)"),
+        (
+            "That changes what is said of wear",
+            "mix_misleads",
+            f"IF(mix_is_flatter,{verdict('within_shape')}<>{verdict('shape')},FALSE)",
+        ),
+        (
+            "The groups wear out, as far as each can show",
+            "groups_wear",
+            'IF(mix_is_flatter,AND(within_shape_low>1,COUNTIF(group_shape_highs,"<1")=0),FALSE)',
+        ),
+    ):
+        sheet.output(name, label, formula, style.YES_OR_NO)
 
 
 def _can_fit(fleet: Fleet, rows: str) -> str:
@@ -302,7 +348,7 @@ def assumptions(book: Book) -> None:
     phrases = ("a constant rate", "a Weibull curve", "a mission within the ages that were seen")
     misfit = words.quoted(
         "The rate changes with age in a way that no Weibull curve follows. See the chart, and take each "
-        "phase or cause of failure on its own."
+        "phase, group or cause of failure on its own."
     )
     changes = words.quoted("The rate clearly changes with age: set life_model to automatic.")
     beyond = words.sentence(
@@ -314,7 +360,7 @@ def assumptions(book: Book) -> None:
         by_curve("NOT(OR(rate_changes,is_misfit))", "NOT(is_misfit)", "ISNUMBER(survival)"),
         by_curve(f"IF(is_misfit,{misfit},{changes})", misfit, beyond),
         warning='AND(life_model<>"automatic",ISNUMBER(survival))',
-        tested=by_curve("can_fit", "ISNUMBER(fit_p_value)", "TRUE"),
+        tested=by_curve("can_fit", "OR(is_misfit,ISNUMBER(fit_p_value))", "TRUE"),
         if_untested=f"A constant rate takes {FEWEST_FAILURES} failures to test, and a Weibull curve 15.",
     )
     book.check(

@@ -86,6 +86,8 @@ def _estimates(sheet: Sheet, fleet: Fleet) -> None:
     sheet.headings("", "Estimate", *INTERVAL_HEADINGS, WORST_CASE)
     if fleet.lives:
         row("Weibull shape", "shape", life.figures("weibull_fit", "shape")[:3])
+        if fleet.compares_lives:
+            row("Average shape within groups", "within_shape", life.within_shape())
         pairs = zip(life.figures("weibull_fit", "b10_life"), lives("b10_life", "-LN(0.9)"), strict=True)
         row(
             "B10 life: 10% have failed",
