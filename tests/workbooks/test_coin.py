@@ -189,3 +189,19 @@ def test_all_pasted_tosses_are_used_unless_a_number_is_typed():
     named = run(build(), tosses=tosses)
     assert (named["heads"], named["tosses_used"]) == (160, 320)
     assert run(build(), tosses=tosses, first_tosses=100)["tosses_used"] == 100
+
+
+@pytest.mark.parametrize(
+    ("heading", "name", "counted", "word"),
+    [
+        ([], "failures", 2, "Fail"),
+        (["failures"], "defective parts", 2, "Fail"),
+        (["result"], "fault-free parts", 10, "Pass"),
+    ],
+)
+def test_the_name_says_which_side_is_counted(heading, name, counted, word):
+    parts = ["Pass"] * 7 + ["Fail", "Pass", "Pass", "Fail", "Pass"]
+    named = run(build(), tosses=[*heading, *parts], outcome_name=name, prior_alpha=1, prior_beta=3)
+    assert (named["heads"], named["tosses_used"]) == (counted, 12)
+    assert named["finding_4"].endswith(f'Each "{word}" is counted among the {name}.')
+    assert named["trend_observed"] == approx(np.corrcoef(range(12), [each == word for each in parts])[0, 1])

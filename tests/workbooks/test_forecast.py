@@ -111,3 +111,20 @@ def test_both_charts_show_large_results_in_thousands():
     assert "Profit (dollars), in thousands" in chart_titles(computed)
     assert named["bin_shown"][0][0] == approx(named["bin_x"][0][0] / 1000)
     assert named["tornado_0_from"][0][0] == approx(named["swing_low"][0][0] / 1000)
+
+
+def test_a_formula_that_excel_works_out_is_not_taken_for_the_model():
+    ranges = EMPTY | {
+        "lowest": [800, 3],
+        "highest": [1500, 5],
+        "line_names": ["units", "cost", "sales", "profit"],
+    }
+
+    def status(sales, profit):
+        cells = {"likeliest": [1000, 4, sales], "line_formulas": [None, None, None, profit]}
+        return run(build(), **ranges | cells)["checks_summary"]
+
+    assert status(4000, "=C26*4").startswith('CHECK FAILS: The line "profit" is one fixed number.')
+    assert status("=C26*4", "sales - cost").startswith('CHECK FAILS: No formula uses the line "units"')
+    assert status(4000, "sales - cost").startswith('WARNING: No formula uses the line "units"')
+    assert status("=2*2", "(Sales-cost)*units").startswith("No assumption was tested")

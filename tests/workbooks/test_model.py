@@ -4,7 +4,7 @@ from pytest import approx
 from scipy.special import betaln, logsumexp
 from scipy.stats import beta, halfnorm, lognorm, norm
 
-from support.templates import chart_titles, column, example, filled, sentences_on
+from support.templates import chart_titles, column, example, filled, run, sentences_on
 from xlbayes_workbooks.kit import findings
 from xlbayes_workbooks.recalc import compute
 from xlbayes_workbooks.templates.model import build, data
@@ -131,3 +131,8 @@ def test_a_slip_is_named(model, cells, cause):
     headline, status = findings(fitted(model, **cells).named)
     assert headline == "No finding: a check fails."
     assert cause in status
+
+
+def test_a_row_of_totals_is_no_observation():
+    columns = {"column_1": ["sales", 10, 23, 41, 74], "column_2": ["spend", 1, 2, 3, 6]}
+    assert run(build(), **columns, column_3=["shop", *"abc", "Total"])["observations"] == 3

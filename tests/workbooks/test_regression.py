@@ -75,7 +75,8 @@ def test_the_findings():
         "Each extra unit of Discount (%) multiplies the odds of Accepted by about # (95% interval # to #).",
         "As Discount (%) goes from 0 to 30, the fitted chance goes from #% to #%, with the other predictors "
         "at typical values.",
-        "From 16 rows, the interval excludes 0 for 1 of 2 predictor terms. These are associations, and "
+        "From 16 rows of Accepted out of Offers made, the interval excludes 0 for 1 of 2 predictor terms. "
+        "These are associations, and "
         "causes only if the predictors were set by experiment.",
         "With flat priors the headline figure is #, so the choice of prior matters little.",
         "Assumptions that passed a test on this data: the spread of counts; a steady effect of Discount (%).",
@@ -161,3 +162,40 @@ def test_a_predictor_with_no_data_withholds_the_findings():
         "No finding: a check fails.",
         "CHECK FAILS: The predictor chosen on Summary needs a name and some data on Data.",
     ]
+
+
+BOUGHT = [0, 0, 1, 0, 1, 0, 1, 1] * 10
+DISCOUNTS = ["discount", *[0.05, 0.07, 0.08, 0.1, 0.12, 0.13, 0.15, 0.17] * 10]
+
+
+def on_discount(outcome, **cells):
+    computed = compute(
+        filled(build(), **{"sizes": [], "predictor_2": []} | cells, outcome=outcome, predictor_1=DISCOUNTS)
+    )
+    assert computed.failures == []
+    return computed.named
+
+
+def test_a_predictor_among_the_trials_fails_a_check():
+    named = on_discount(["bought", *BOUGHT], sizes=["age", *range(20, 100)])
+    assert named["checks_summary"].startswith('CHECK FAILS: Each row of Data has one yes or no, yet "age"')
+    rare = on_discount(["bought", *[0] * 76, 1, 0, 1, 1], sizes=["offers", *range(20, 100)])
+    assert rare["finding_3"].startswith("From 80 rows of bought out of offers,")
+
+
+@pytest.mark.parametrize(
+    ("heading", "sign", "name"), [("failure", 1, "failure"), ("result", -1, "result being Pass")]
+)
+def test_the_headline_names_the_outcome_and_a_step_within_the_data(heading, sign, name):
+    named = on_discount([heading, *("Fail" if each else "Pass" for each in BOUGHT)])
+    opening = f"Each extra 0.01 of discount multiplies the odds of {name} by about "
+    factor = float(named["finding_1"].removeprefix(opening).split()[0])
+    assert factor == approx(np.exp(0.01 * named["focus_mean"]), abs=0.006)
+    assert np.sign(named["focus_mean"]) == sign
+    assert column(named["rows_y"])[1:81] == [each if sign > 0 else 1 - each for each in BOUGHT]
+
+
+def test_a_row_of_totals_is_not_among_the_rows():
+    cells = {"outcome": ["y", 1, 3, 2, 6, 12], "predictor_1": ["x", 1, 2, 3, 4, 10], "sizes": []}
+    named = run(build(), family="linear", predictor_2=["shop", *"abab", "Total"], **cells)
+    assert (named["rows_used"], named["focus_most"], named["typical_1"]) == (4, 4, 2.5)

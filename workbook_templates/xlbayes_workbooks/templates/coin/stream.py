@@ -32,12 +32,17 @@ def tosses(book: Book) -> None:
     calls = {
         statistic: (
             label,
-            f'IF(has_order,{check(statistic)},{{"","",""}})',
+            f'IF(has_order,{turning}{check(statistic)},{{"","",""}})',
             shown,
         )
-        for statistic, label, shown in (
-            ("switches", "Switches between heads and tails", style.WHOLE),
-            ("trend", "Drift: correlation with the row number", "0.000"),
+        for statistic, label, shown, turning in (
+            ("switches", "Switches between heads and tails", style.WHOLE, ""),
+            (
+                "trend",
+                "Drift: correlation with the row number",
+                "0.000",
+                "{0,0,1}*is_turned+(1-2*is_turned)*",
+            ),
         )
     }
     predictive_checks(sheet, calls, column=3)
@@ -74,13 +79,22 @@ def path(book: Book) -> None:
     sheet = book.workings("Path", "the posterior after each row of Tosses.", (46, 14, 14, 12, 12))
     sheet.row += 1
     sheet.freeze()
+    heading = Formula('IF(is_turned,"Posterior of the side that is not counted","Posterior")')
+    prior = 'IF(is_turned,PRIOR("Beta",prior_beta,prior_alpha),prior_distribution)'
     parameters = [
         Column(f"path_{name}", name.capitalize(), shown=style.GENERAL) for name in ("alpha", "beta")
     ]
     sheet.table(
         CAPACITY,
-        Array.of("path", "Posterior", 'POSTERIOR_PATH(prior_distribution,"coin",tosses)', None),
+        Array.of("path", heading, f'POSTERIOR_PATH({prior},"coin",tosses)', None),
         Array("POSTERIOR_PARAMS(path)", parameters),
-        Array.of("path_heads", "Heads", "ROUND(path_alpha-prior_alpha,0)", style.WHOLE),
-        Array.of("path_tosses", "Tosses", "path_heads+ROUND(path_beta-prior_beta,0)", style.WHOLE),
+        Array.of(
+            "path_heads", "Heads", "ROUND(IF(is_turned,path_beta,path_alpha)-prior_alpha,0)", style.WHOLE
+        ),
+        Array.of(
+            "path_tosses",
+            "Tosses",
+            "path_heads+ROUND(IF(is_turned,path_alpha,path_beta)-prior_beta,0)",
+            style.WHOLE,
+        ),
     )

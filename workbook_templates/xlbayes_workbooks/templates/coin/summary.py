@@ -154,5 +154,7 @@ def _findings(has_stream: bool) -> list[str]:
         all=words.whole("tosses_given"),
     )
     rows = f'IF(tosses_used<tosses_given,{part},"All of the Tosses sheet is used.")'
-    extent = f'IF(has_totals,"Your two totals are used, and the Tosses sheet is not.",{rows})'
+    each = words.sentence(' Each "{counted_word}" is counted among the {outcome_name}.')
+    counted = f'IF(counted_word="","",{each})'
+    extent = f'IF(has_totals,"Your two totals are used, and the Tosses sheet is not.",{rows}&{counted})'
     return [estimate, fairness, sensitivity, *([extent] if has_stream else [])]

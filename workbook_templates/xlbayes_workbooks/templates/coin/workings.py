@@ -2,7 +2,7 @@
 
 from xlbayes_workbooks.kit import Array, Book, Column, style
 from xlbayes_workbooks.templates._shared import DRAWS, check_computed, draws_sheet, model_sheet
-from xlbayes_workbooks.templates.coin import axes
+from xlbayes_workbooks.templates.coin import axes, sides
 from xlbayes_workbooks.templates.coin.stream import FEWEST_TO_TEST, heads_after
 
 METHOD = {
@@ -42,6 +42,7 @@ def model(book: Book, has_stream: bool) -> None:
     sheet.heading("The data, reduced")
     if has_stream:
         sheet.output("has_totals", "Totals were typed", "COUNT(total_heads,total_tosses)=2", style.YES_OR_NO)
+        sides.write(sheet)
         given = "IF(has_totals,total_tosses,INDEX(path_tosses,ROWS(path_tosses)))"
         sheet.output("tosses_given", "Tosses given", given, style.WHOLE)
         has_order = f"AND(NOT(has_totals),tosses_given>={FEWEST_TO_TEST})"

@@ -54,6 +54,31 @@ def write(sheet: Sheet) -> None:
     sheet.table(LINES, *entries, *figures)
 
 
+def connections() -> list[Column]:
+    """Which lines are uncertain inputs that nothing uses."""
+    formula = 'LOWER(SUBSTITUTE(SUBSTITUTE(INDEX(line_formulas,[#])," ",""),"_",""))'
+    for sign in "+-*/^()[]{},;<>=%":
+        formula = f'SUBSTITUTE({formula},"{sign}","|")'
+    key = 'LOWER(SUBSTITUTE(SUBSTITUTE(SUBSTITUTE(SUBSTITUTE([@model_names]," ",""),"_",""),"[",""),"]",""))'
+    is_input = "AND(INDEX(line_lows,[#])<>INDEX(line_highs,[#]),COUNT(INDEX(line_lows,[#]))=1)"
+    links = "SUMPRODUCT(ISNUMBER(FIND([@line_keys],line_words))+ISNUMBER(FIND(line_keys,[@line_words])))"
+    return [
+        Column(
+            "line_keys",
+            "Its name, to look for",
+            Formula(f'IF([@model_names]="","(none)","|"&{key}&"|")'),
+            None,
+        ),
+        Column("line_words", "The words of its formula", Formula(f'"|"&{formula}&"|"'), None),
+        Column(
+            "is_idle",
+            "An input that nothing uses",
+            Formula(f"AND({is_input},[@model_names]<>TRIM(result),{links}=0)"),
+            style.YES_OR_NO,
+        ),
+    ]
+
+
 def as_model() -> list[Column]:
     """The lines as BAYES_MODEL takes them, and what is wrong with any that cannot be read."""
     name, low, likely, high, count, trials, formula = (f"INDEX({each},[#])" for each in _COLUMNS)

@@ -40,7 +40,7 @@ _SENSITIVITY = "BAYES_MODEL_SENSITIVITY(model,result,,seed)"
 
 def model(book: Book) -> None:
     sheet = book.workings(
-        "Model", "the lines as a table for BAYES_MODEL, and its results.", (34, 60, *[30] * 7)
+        "Model", "the lines as a table for BAYES_MODEL, and its results.", (34, 60, *[30] * 8)
     )
     _table(sheet)
     sheet.heading("The result")
@@ -78,6 +78,7 @@ def _table(sheet: Sheet) -> None:
         *lines.as_model(),
         Array.of("triangles", "As three points", f'PRIOR("Triangular",{",".join(points)})', None),
         Array.of("shares", "As a share", f"BETA_POSTERIOR(1,1,{','.join(counts)})", None),
+        *lines.connections(),
     )
     for name, definition in (
         ("edge_of_loss", Formula("target")),
@@ -104,7 +105,28 @@ def _checks(book: Book) -> None:
         "ISNUMBER(MATCH(TRIM(result),model_names,0))",
         words.sentence('The line to forecast is "{result}", but no line has that name.'),
     )
+    advice = (
+        "Excel works out a formula that starts with = just once. Type it in the last yellow column, "
+        "without the = and with the names of lines: units * price."
+    )
+    book.check(
+        "The line to forecast is more than a number",
+        "NOT(ISNUMBER(INDEX(model_definitions,MATCH(TRIM(result),model_names,0))))",
+        words.sentence(f'The line "{{result}}" is one fixed number. {advice}'),
+    )
     book.check("The model can be simulated", "ISNUMBER(prob_loss)", Formula(why_error(_FIT)))
+    idle = words.sentence(
+        'No formula uses the line "{name}", so the forecast leaves its uncertainty out.',
+        name="INDEX(model_names,MATCH(TRUE,is_idle,0))",
+    )
+    none_idle = "ISNA(MATCH(TRUE,is_idle,0))"
+    is_worked_out = "(_xlfn.ISFORMULA(likeliest)+_xlfn.ISFORMULA(line_formulas))*ISNUMBER(model_definitions)"
+    book.check(
+        "No input is replaced by a number that Excel works out",
+        f"OR({none_idle},SUMPRODUCT({is_worked_out})=0)",
+        Formula(f"{idle}&{words.quoted(f' {advice}')}"),
+    )
+    book.check("Every uncertain input is used", none_idle, idle, warning=True)
     book.untested(
         "ranges that are wide enough", "The result can be no more uncertain than you say its inputs are."
     )

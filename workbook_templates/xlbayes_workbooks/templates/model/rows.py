@@ -3,7 +3,8 @@
 from xlbayes_workbooks.kit import Array, Book, Column, Formula, Sheet, style, words
 from xlbayes_workbooks.kit.charts import Axis, Chart, Series
 from xlbayes_workbooks.kit.figures import ChartData
-from xlbayes_workbooks.templates._shared import RARE, VERY_RARE, is_yes
+from xlbayes_workbooks.templates._outcomes import outcome_value
+from xlbayes_workbooks.templates._shared import RARE, VERY_RARE
 from xlbayes_workbooks.templates.model.data import CAPACITY, predicted
 
 OUTCOME = Formula("outcome_name")
@@ -48,8 +49,9 @@ def write(book: Book) -> None:
     point = "IF(rows_used,{0},INDEX({0},first_point))".format
     robust_miss = "IFERROR((rows_y-after_median)/(after_high-after_low)*2*NORMSINV((1+level)/2),0)"
     columns = [
-        ("rows_y", "Outcome", f'IF({observed}="","",IFERROR({observed}*1,{is_yes(observed)}))'),
-        ("rows_used", "Observed", f'({observed}<>"")*({position}>0)'),
+        ("rows_y", "Outcome", f'IF({observed}="","",{outcome_value(observed, "outcome_name")})'),
+        # A row of totals has no prediction.
+        ("rows_used", "Observed", f'({observed}<>"")*({position}>0)*IF(has_after,ISNUMBER(after_median),1)'),
         ("rows_x", "Charted along", f"IF(along_column=0,{position},IFERROR({along}*1,0))"),
         (
             "rows_miss",

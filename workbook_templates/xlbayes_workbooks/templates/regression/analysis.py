@@ -39,7 +39,8 @@ def predictions(book: Book) -> None:
         figure = formula.replace("@", f"INDEX(case_{part},[#])")
         return Column(f"predicted_{part}", heading, Formula(f'IF(ISNUMBER({median}),{figure},"")'), shown)
 
-    decimals = "MAX(0,1-INT(LOG10((INDEX(case_high,[#])-INDEX(case_low,[#]))/4)))"
+    # Far outside the data, a chance is 0 or 1 at both ends.
+    decimals = "MAX(0,1-INT(LOG10(MAX(INDEX(case_high,[#])-INDEX(case_low,[#]),1E-13)/4)))"
     ends = zip(("low", "high"), INTERVAL_HEADINGS, strict=True)
     sheet.table(
         CASES,

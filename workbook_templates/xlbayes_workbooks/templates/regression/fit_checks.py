@@ -1,7 +1,8 @@
 """Each row against its fitted value: the points of the chart, and the tests of the model's assumptions."""
 
 from xlbayes_workbooks.kit import Array, Book, Formula, Sheet, style, words
-from xlbayes_workbooks.templates._shared import RARE, extra_spread, is_yes
+from xlbayes_workbooks.templates._outcomes import outcome_value
+from xlbayes_workbooks.templates._shared import RARE, extra_spread
 from xlbayes_workbooks.templates.regression.data import CAPACITY, fit
 
 _FEWEST_SPARE_ROWS = 8  # below which neither test's chi-squared is near enough
@@ -12,10 +13,27 @@ def write(book: Book) -> None:
     sheet = book.workings(
         "Rows", "each row of Data, as a point and against its fitted value.", [30, *[19] * 11]
     )
+    _trials(sheet)
     _spread(sheet)
     _curvature(sheet)
     sheet.row += 1
     _rows(sheet)
+
+
+def _trials(sheet: Sheet) -> None:
+    """A pasted block of outcomes and predictors puts its first predictor under the trials."""
+    p = "(SUMPRODUCT(rows_size,rows_y)/SUM(rows_size))"
+    several = f"SUMPRODUCT((rows_size>1)*(1-(1-{p})^rows_size*(1+rows_size*{p}/(1-{p}))))"
+    is_binary = 'AND(family="logistic",MAX(rows_size)>1,MAX(outcome)<=1)'
+    sheet.output("several_expected", "Rows that should have 2 or more", f"IF({is_binary},{several},0)")
+    sheet.book.check(
+        "The trials are trials",
+        f"IFERROR(several_expected<IF(COUNT(outcome)=0,1E-9,LN({RARE})),TRUE)",
+        words.sentence(
+            'Each row of Data has one yes or no, yet "{sizes_name}" is in the column of trials. If it is a '
+            "predictor, move the predictors one column to the right, and leave the trials empty."
+        ),
+    )
 
 
 def _spread(sheet: Sheet) -> None:
@@ -73,7 +91,10 @@ def _curvature(sheet: Sheet) -> None:
 
 def _rows(sheet: Sheet) -> None:
     chosen = "INDEX(predictors,0,focus)"
-    is_data = '(outcome<>"")*(ROW(outcome)>MIN(ROW(outcome)))'
+    # A row of totals has no fitted value.
+    is_data = (
+        '(outcome<>"")*(ROW(outcome)>MIN(ROW(outcome)))*IF(COUNT(rows_fitted)>0,ISNUMBER(rows_fitted),1)'
+    )
     weight = 'rows_size*IF(family="linear",1,rows_fitted*IF(family="logistic",1-rows_fitted,1))'
     fitted = fit("BAYES_REGRESSION_PREDICT", method="laplace", at="predictors")
     position = f"IF(focus_is_number,rows_x,IFERROR(MATCH(TRIM({chosen}),categories,0),1))"
@@ -86,9 +107,9 @@ def _rows(sheet: Sheet) -> None:
         (
             "rows_y",
             "Outcome per unit",
-            f'IF(rows_size>0,IFERROR(outcome*1,{is_yes("outcome")})/rows_size,"")',
+            f'IF(rows_size>0,{outcome_value("outcome", "INDEX(outcome,1)")}/rows_size,"")',
         ),
-        ("rows_fitted", "Fitted", f"INDEX({fitted},0,1)"),
+        ("rows_fitted", "Fitted", f'IFERROR(INDEX({fitted},0,1),"")'),
         ("rows_weight", "Weight", f"IF(rows_size>0,{weight},0)"),
         ("rows_residual", "Residual", "IF(rows_size>0,rows_size*(rows_y-rows_fitted),0)"),
         ("rows_misfit", "Misfit", 'IF(rows_weight>0,rows_residual^2/rows_weight,"")'),

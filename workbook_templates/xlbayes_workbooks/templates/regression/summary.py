@@ -113,9 +113,10 @@ def _fitted_curve(charts: ChartData) -> Chart:
 
 def _effect(coefficient: str) -> str:
     """A coefficient as the reader meets it: a change, or a factor."""
-    usual = words.figure(f"EXP({coefficient})", "EXP(focus_mean)*focus_sd")
-    factor = f"IF(AND(focus_sd<0.5,ABS({coefficient})<10),{usual},{words.factor(coefficient)})"
-    return f'IF(family="linear",{words.figure(coefficient, "focus_sd")},{factor})'
+    change, sd = f"(focus_step*{coefficient})", "focus_step*focus_sd"
+    usual = words.figure(f"EXP({change})", f"EXP(focus_step*focus_mean)*{sd}")
+    factor = f"IF(AND({sd}<0.5,ABS({change})<10),{usual},{words.factor(change)})"
+    return f'IF(family="linear",{words.figure(change, sd)},{factor})'
 
 
 def _fitted(row: str) -> str:
@@ -130,10 +131,11 @@ def _by_family(linear: str, logistic: str, poisson: str) -> str:
 
 
 def _findings() -> list[str]:
+    step = 'IF(focus_step=1,"unit",FIXED(focus_step,-ROUND(LOG10(focus_step),0)))'
     headline = words.sentence(
         "{step} {verb} {outcome_name} by about {mean} ({level} interval {low} to {high}).",
-        step='IF(focus_is_number,"Each extra unit of "&focus_name,INDEX(terms,focus_term)&", against "'
-        '&focus_reference&",")',
+        step=f'IF(focus_is_number,"Each extra "&{step}&" of "&focus_name,'
+        'INDEX(terms,focus_term)&", against "&focus_reference&",")',
         verb=_by_family("changes", "multiplies the odds of", "multiplies the rate of"),
         **{part: _effect(f"focus_{part}") for part in ("mean", "low", "high")},
     )
@@ -147,8 +149,10 @@ def _findings() -> list[str]:
         last=_fitted(f"IF(focus_is_number,{_STEPS + 1},2)"),
     )
     clear = words.sentence(
-        "From {rows}, the interval excludes 0 for {clear_terms} of {terms}. "
+        "From {rows}{sizes}, the interval excludes 0 for {clear_terms} of {terms}. "
         "These are associations, and causes only if the predictors were set by experiment.",
+        sizes='IF(OR(sizes_name="",COUNT(sizes)=0),"",'
+        '" of "&outcome_name&IF(family="logistic"," out of "," per ")&sizes_name)',
         rows=words.counted("rows_used", "row", "rows"),
         terms=words.counted("predictor_terms", "predictor term", "predictor terms"),
     )

@@ -1,6 +1,8 @@
 """The method in words, the fits as the functions return them, and the draws."""
 
+from xlbayes_udfs.cells.words import NAMED_YESES
 from xlbayes_workbooks.kit import Array, Book, Column, Field, Formula, Sheet, style
+from xlbayes_workbooks.templates._outcomes import is_among, names_noes
 from xlbayes_workbooks.templates._shared import DRAWS, draws_sheet
 from xlbayes_workbooks.templates.regression.analysis import METHODS
 from xlbayes_workbooks.templates.regression.data import CASES, PREDICTED, PREDICTORS, TERMS, fit
@@ -66,7 +68,7 @@ def model(book: Book) -> None:
         (
             "Typical: the mean, or the reference",
             "typical",
-            'IF(reference_#="",IFERROR(AVERAGE(@),""),reference_#)',
+            'IF(reference_#="",IFERROR(AVERAGE(IF(rows_size>0,@)),""),reference_#)',
             style.NUMBER,
         ),
     ):
@@ -76,9 +78,15 @@ def model(book: Book) -> None:
                 book.places[f"{name}_{at}"], formula.replace("@", "predictor_#").replace("#", str(at))
             )
         book.join(f"{name}s", f"{name}_1", f"{name}_{PREDICTORS[-1]}")
+    # Under a heading such as "result", the sentences must say which result.
+    is_named = f"{is_among('outcome', NAMED_YESES)}*(ROW(outcome)>MIN(ROW(outcome)))"
+    is_clear = f"OR({names_noes('INDEX(outcome,1)')},{is_among('INDEX(outcome,1)', NAMED_YESES)})"
+    sheet.fields("The word that counts as 1", Field("yes_word", None))
+    found = f'IFERROR(TRIM(INDEX(outcome,MATCH(1,{is_named},0))),"")'
+    sheet.array(book.places["yes_word"], f'IF({is_clear},"",{found})')
     is_predictor = '(terms<>"")*(terms<>"Intercept")*(terms<>"Residual SD")'
     for name, label, formula in (
-        ("outcome_name", "Outcome", "INDEX(outcome,1)"),
+        ("outcome_name", "Outcome", 'INDEX(outcome,1)&IF(yes_word="",""," being "&yes_word)'),
         ("sizes_name", "Trials or exposure", 'IF(ISTEXT(INDEX(sizes,1)),INDEX(sizes,1),"")'),
         ("rows_used", "Rows", 'COUNTIF(rows_size,">0")'),
         ("predictor_terms", "Predictor terms", f"SUMPRODUCT({is_predictor})"),
@@ -100,6 +108,9 @@ def model(book: Book) -> None:
         sheet.output(name, label, formula, style.GENERAL)
     sheet.output("focus_least", "Its least value", "MIN(rows_x)")
     sheet.output("focus_most", "Its greatest", "MAX(rows_x)")
+    span = "(focus_most-focus_least)"
+    step = f"IF(AND({span}>0,{span}<1),10^ROUND(LOG10({span})-1,0),1)"
+    sheet.output("focus_step", "The step in the headline", step, style.GENERAL)
     for part, column in (("mean", "coefficients"), ("low", "lows"), ("high", "highs")):
         sheet.output(f"focus_{part}", f"Its coefficient: {part}", f"INDEX({column},focus_term)")
     sheet.output("focus_sd", "Its coefficient: SD", "stretch*INDEX(mcmc_sd,focus_term)")
