@@ -127,5 +127,12 @@ def test_labels_that_could_be_data_are_refused():
     assert "headings or data" in x.BAYES_FACTOR_ANOVA([[1, 2]], [[1, 2], [1, 3], [2, 4]]).message
 
 
-def test_a_list_of_data_values_may_have_a_heading():
-    assert x.COMBINE_DATA(["data", "PoissonData(1, 2)", "PoissonData(3, 4)"]) == x.POISSON_DATA(4, 6)
+def test_groups_to_pool_may_have_a_heading():
+    groups = ["PoissonData(1, 2)", "PoissonData(3, 4)"]
+    table = x.HIERARCHICAL_SUMMARY(["data", *groups], ["site", "a", "b"])
+    assert table[2:] == x.HIERARCHICAL_SUMMARY(groups, ["a", "b"])[1:]
+
+
+def test_a_row_may_have_a_heading_at_its_left():
+    data = x.SUFFICIENT_STATS("exponential", [HOURS], [["censored", 0, 1, 1]])
+    assert data == "ExponentialData(failures=1, total_time=7)"

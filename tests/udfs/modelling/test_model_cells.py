@@ -211,3 +211,8 @@ def test_another_method_is_another_fit():
         lambda method: x.BAYES_FIT("Gamma", LIVES, None, None, method),
     ):
         assert len({fit(method)[1][1] for method in ("mcmc", "vi", "laplace")}) == 3
+
+
+def test_a_chance_that_can_pass_one_is_pointed_to_logistic():
+    model = [["a", "Beta(1, 1)"], ["lift", "Normal(0, 1)"], ["k", "Binomial(n, a + lift)"]]
+    assert "put LOGISTIC around it" in x.BAYES_MODEL(model, [["k", "n"], [20, 20]]).message

@@ -11,7 +11,6 @@ from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.likelihood import Data
 from xlbayes_udfs.boundary.arguments import DATA, DISTRIBUTIONS, NUMBERS, Reader
 from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, pass_on_errors
-from xlbayes_udfs.cells.headings import is_heading
 
 
 def batches_in(grid: Grid, name: str, reader: Reader) -> list[tuple[Array, Any]]:
@@ -47,9 +46,6 @@ def distributions_in(
 
 def data_in(grid: Grid, name: str = "data") -> tuple[Array, Data]:
     """The positions of the data values, in order, and all of them as one. They must be of one model."""
-    top = grid[0][0]
-    if len(grid) > 1 and len(grid[0]) == 1 and type(top) is str and "(" not in top and is_heading(top, ()):
-        grid = [[None], *grid[1:]]
     found = batches_in(grid, name, DATA)
     first = take(found[0][1], 0)
     for _, other in found[1:]:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from xlbayes import cache
 from xlbayes.arrays import Array
 from xlbayes.errors import OutOfRange
-from xlbayes.modelling.language.laws import Unknown
+from xlbayes.modelling.language.laws import Family, Unknown
 from xlbayes.modelling.language.model import Model
 from xlbayes.modelling.posterior.scanning import scanned
 from xlbayes.modelling.posterior.survey import straighten, survey
@@ -56,13 +56,19 @@ def _sampled(model: Model, seed: int, draws: int) -> Updated:
     try:
         return _explored(*_surveyed(model), seed, draws)
     except OutOfRange as failure:
-        flat = list(dict.fromkeys(own.line for own in fitted_unknowns(model) if own.law.improper))
-        if not (flat and str(failure).startswith(NOT_CONVERGED)):
+        if not (str(failure).startswith(NOT_CONVERGED) and (cause := _likely_cause(model))):
             raise
-        raise OutOfRange(
-            f"{str(failure).split(';')[0]}. The posterior may be improper; "
-            f"give {', '.join(flat[:5])} a proper prior."
-        ) from None
+        raise OutOfRange(f"{str(failure).split(';')[0]}. {cause}") from None
+
+
+def _likely_cause(model: Model) -> str:
+    for seen in model.observations.values():
+        if isinstance(seen.law, Family) and seen.law.kind.parameters[-1] == "p":
+            low, high = seen.law.parameters[-1].bounds
+            if low < 0 or high > 1:
+                return f"The chance in the line {seen.line} can leave 0 to 1; put LOGISTIC around it."
+    flat = list(dict.fromkeys(own.line for own in fitted_unknowns(model) if own.law.improper))
+    return f"The posterior may be improper; give {', '.join(flat[:5])} a proper prior." if flat else ""
 
 
 def _explored(target: ModelTarget, peaks: list[Peak], seed: int, draws: int) -> Updated:

@@ -10,9 +10,10 @@ from xlbayes.errors import OutOfRange, Unreadable
 from xlbayes.hierarchical import hierarchical_posterior, hierarchical_summary
 from xlbayes_udfs.boundary.arguments import Hypothesis
 from xlbayes_udfs.boundary.lists import data_in
+from xlbayes_udfs.boundary.observations import heading_row
 from xlbayes_udfs.boundary.results import cell_of
 from xlbayes_udfs.boundary.totals import named_as_totals, total_rows
-from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, number_in, pass_on_errors
+from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, label, number_in, pass_on_errors
 from xlbayes_udfs.functions.beyond.fitted import HEADINGS, summary_cells
 from xlbayes_udfs.registry import Section, worksheet
 
@@ -38,7 +39,8 @@ def HIERARCHICAL_SUMMARY(
     spread_prior: for the SD between groups, such as HalfNormal(0.5), or a number to fix it; by default Flat
         for estimates and HalfCauchy(1) for counts
     """
-    positions, groups = data_in(data)
+    is_headed = len(data[0]) == 1 and "(" not in label(data[0][0]) and heading_row(data[0]) is not None
+    positions, groups = data_in([[None], *data[1:]] if is_headed else data)
     size = len(data) * len(data[0])
     labels = [] if names is None else flat(names)
     if names is not None and len(labels) != size:
