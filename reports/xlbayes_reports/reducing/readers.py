@@ -104,6 +104,7 @@ class Matches(Reader):
     def __init__(self, column: FileColumn, wanted: Iterable[str], *, is_negated: bool = False) -> None:
         self.column, self._is_negated = column, is_negated
         self._wanted = set(map(_meaning, wanted))
+        self.keeps_one_value = len(self._wanted) == 1 and not is_negated
 
     def read(self, cells: Any) -> Amounts:
         spellings, codes = distinct(cells)

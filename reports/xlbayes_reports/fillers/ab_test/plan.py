@@ -83,7 +83,8 @@ class Plan:
     @property
     def used(self) -> set[FileColumn]:
         parts = [(each.value, each.roles.size, each.roles.sd, each.count) for each in self.metrics]
-        columns = [*self._others, self.group, *(each.column for each in self.filters)]
+        # A column that a filter leaves several values may still be the user, the day or the segment.
+        columns = [*self._others, self.group, *(each.column for each in self.filters if each.keeps_one_value)]
         return {*columns, *(each for part in parts for each in part if isinstance(each, FileColumn))}
 
     def squares_of(self, column: FileColumn) -> FileColumn | None:
