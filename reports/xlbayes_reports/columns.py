@@ -40,13 +40,14 @@ _NOT_SIZES = word_set("downtime down repair outage cost")
 _FREQUENCIES = word_set("freq frequency")
 _TALLIES = _FREQUENCIES | word_set("count cnt")
 _SCORES = word_set("rating ratings stars score mean avg average")
-_SHARES = word_set("rate pct percent percentage share proportion ctr cvr")
+_SHARES = word_set("rate pct percent percentage share proportion ctr cvr ppm dpmo csat nps")
 _AMOUNTS = word_set("num number total count people")
 _QUALIFIERS = word_set("id no number test ab exp experiment")
 _USER_ID = re.compile(r"(user|customer|visitor)[ _]?id|user|uuid", re.IGNORECASE)
 _SPREADS = word_set("sd std stdev stddev")
 _NOT_SDS = word_set("se sem err error stderr var variance")
 _MEASURES = word_set("metric measure variable kpi statistic indicator")
+_GOALS = _MEASURES | word_set("goal step stage funnel endpoint outcome")
 _MOMENTS = ({"pre", "post"}, {"before", "after"}, {"pretest", "posttest"}, {"baseline", "followup"})
 _NEARLY_FULL = 0.75
 _BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
@@ -134,7 +135,7 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
     )
     _refuse_misreadings(roles, request, needs)
     kept_to = [each.column for each in row_filters(table, request.where)]
-    _refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value)
+    refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value, size != 1)
     return roles
 
 
@@ -181,12 +182,14 @@ def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: F
         )
 
 
-def _refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColumn) -> None:
-    """A long table can hold several metrics in one column, or one from before the test as well as after."""
+def refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColumn, are_totals: bool) -> None:
+    """A long table can hold several metrics or experiments, or rows from before the test as well as after."""
     for column in (each for each in unused if each.kind == "text" and 1 < len(each.sample) < 100):
         labels = {re.sub(r"[\W_]", "", plain(text)) for text in column.sample}
         names_metrics = name_words(column) & _MEASURES and "value" in name_words(value)
-        if names_metrics or any(pair <= labels for pair in _MOMENTS):
+        words = name_words(column) - {"name", "id", "key", "type"}
+        names_goals = words == {"experiment"} or (are_totals and words and words <= _GOALS)
+        if names_metrics or names_goals or any(pair <= labels for pair in _MOMENTS):
             kinds = sorted(column.sample)
             raise InputError(
                 f"{value.name} would mix the rows of {some(kinds, 3)}: keep to one, as with "

@@ -6,6 +6,7 @@ from xlbayes_reports.columns import Needs, choose_columns
 from xlbayes_reports.dependence import design_effect, users_in, without_earlier_totals
 from xlbayes_reports.files import FileColumn, Table, open_table
 from xlbayes_reports.filling import Filled
+from xlbayes_reports.misread_totals import refuse_overlaps
 from xlbayes_reports.reducing import Roles, Totals, reduce_table
 from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
@@ -34,6 +35,7 @@ def read_groups(
     readers = users_in(table, roles)
     totals = reduce_table(table, roles, needs.most_groups, request.where, readers)
     check_enough(totals, needs)
+    refuse_overlaps(totals, request)
     totals = without_earlier_totals(totals, request.cumulative)
     times, users = design_effect(totals, readers)
     if users:

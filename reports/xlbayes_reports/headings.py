@@ -26,6 +26,9 @@ _PERSON = re.compile(
     r"|shopper|student|respondent|nutzer|kunde|utilisateur|usuario|cliente)( pseudo)?"
     r"( ?(id|key|no|number|uuid|hash|code))?|(device|anonymous|anon|distinct|subject|unit) ?id|uid)"
 )
+_RATINGS = re.compile(
+    r"(star|rating|score|grade|étoile|estrella)s?|rated|satisf\w*|likert|nps|csat|sterne|bewertung"
+)
 FEWEST_PEOPLE = 20  # fewer values may be kinds of people
 _NEGATION = re.compile(r"\b(?:not|non|no|never|without) ?")
 _OF_A_TALLY = {"n", "num", "number", "of", "count", "total", "users", "visitors", "votes", "reviews"}
@@ -55,6 +58,10 @@ def name_words(column: FileColumn) -> set[str]:
 
 def names_people(column: FileColumn) -> bool:
     return bool(_PERSON.fullmatch(" ".join(words_and_numbers(column))))
+
+
+def is_rating(column: FileColumn | float) -> bool:
+    return isinstance(column, FileColumn) and any(map(_RATINGS.fullmatch, name_words(column)))
 
 
 def holds_ids(column: FileColumn) -> bool:

@@ -10,12 +10,12 @@ from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Group, Roles, Totals
 from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.reducing.measures import Trait
+from xlbayes_udfs.cells.numbers import currencies_in, plain
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates._groups import Outcome, Tally
 
 _LONGEST_NAME = 255  # all that a cell of an array formula holds in Excel
 _NEGATIVE = "which cannot be negative"
-_CODES_FOR_MISSING = (-99, -999, -9999, -99999)
 _MONEY = frozenset({"revenue", "spend", "amount", "profit", "income", "cost", "gmv"})
 _RULES: dict[Outcome, dict[Trait, str]] = {
     "yes/no": {
@@ -77,8 +77,7 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
     if roles.size != 1:
         # One slip must not turn successes into counts.
         exceed = all(group.total > group.size for group in totals.groups if group.size)
-        is_money = isinstance(roles.value, FileColumn) and bool(name_words(roles.value) & _MONEY)
-        is_rate = exceed or is_money or "fractional_size" in traits or is_exposure(roles.size)
+        is_rate = exceed or _is_money(roles.value) or "fractional_size" in traits or is_exposure(roles.size)
         return "counts" if is_rate else "yes/no"
     if not traits:
         return "yes/no"
@@ -88,8 +87,6 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
             f"{totals.first[min(traits)]}, where nearly all other rows have 0 or 1: "
             "correct or empty it, or say what the outcome is with --outcome."
         )
-    if "negative" in traits:
-        _refuse_codes_for_missing(totals)
     if traits & {"negative", "fraction"}:
         return "averages"
     # Scores and ratings are whole numbers too, but keep away from 0 or vary less than counts can.
@@ -97,11 +94,10 @@ def _likely_outcome(totals: Totals, roles: Roles) -> Outcome:
     return "averages" if is_score and pooled_sd(totals, roles) else "counts"
 
 
-def _refuse_codes_for_missing(totals: Totals) -> None:
-    is_negative = totals.written < 0
-    if np.isin(totals.written[is_negative], _CODES_FOR_MISSING).all():
-        reason = "which looks like a code for no answer: empty it, or say --outcome averages"
-        totals.frame.refuse(is_negative, totals.roles.value, reason)
+def _is_money(value: FileColumn | float) -> bool:
+    return isinstance(value, FileColumn) and bool(
+        name_words(value) & _MONEY or any(currencies_in(plain(text)) for text in (value.name, *value.sample))
+    )
 
 
 def freedom(group: Group, roles: Roles) -> float:

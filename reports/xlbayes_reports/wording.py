@@ -5,22 +5,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.headings import words_and_numbers
 from xlbayes_reports.reducing import Roles
 from xlbayes_reports.request import Request
+from xlbayes_udfs.cells.controls import place_of_control
 from xlbayes_udfs.cells.labels import exact_key, label_key
+from xlbayes_udfs.cells.numbers import plain
+from xlbayes_udfs.cells.words import outcome_words
 from xlbayes_workbooks.errors import InputError
 
-# Best first: a name that starts with one of these, and then one such as "B (control)".
-_CONTROLS = (
-    *("control", "ctrl", "baseline", "original", "holdout", "placebo", "current", "default", "old"),
-    *("kontroll", "contrôle", "témoin", ".*(control|ctrl|baseline)"),
-    *("champion", "(usual|standard)( ?care)?$", "existing", "legacy", "status.?quo", "bau$", "untreated"),
-    *("cont$", "ctl$", "before$", "pre.?(test)?$"),
-)
 _UNWANTED = re.compile(
     "churn|bounce|cancel|unsubscri|refund|complain|defect|error|crash|fail|death|incident|abandon"
-    "|latency|delay|timeout|(load|response|wait).?time"
+    "|latency|delay|timeout|(load|response|wait|handle|handling).?time|page.?load|time.?on.?task"
+    "|(time|days).to[ _]|mortality|readmi|relapse|no.?show|opt.?out|fraud|chargeback|defaulted"
+    "|(?<![a-z])(died|dead|costs?|cp[ac]|pain|rank|position)(?![a-z])"
 )
+_FLAGS_THE_CONTROL = re.compile("((is|in) )?(control|ctrl|hold ?out|placebo)( (group|flag))?")
 _HOW_MANY = re.compile(r"^((total|number|num|no\.?|n|count|of|#) )+")
 
 
@@ -57,10 +57,15 @@ def noun(labels: FileColumn | None, otherwise: str) -> str:
     return name if len(name) > 2 else otherwise
 
 
-def choose_control(names: Sequence[str], asked: str | None) -> str:
+def choose_control(names: Sequence[str], asked: str | None, column: FileColumn | None = None) -> str:
+    """Under a heading such as is_control or holdout, it is the arm marked 1 or yes."""
     if asked is None:
-        usual = (name for word in _CONTROLS for name in names if re.match(word, label_key(name)))
-        return next(usual, names[0])
+        words = {"1": 1.0, "0": 0.0} | outcome_words(set(map(plain, names)))
+        marks = [words.get(plain(name)) for name in names]
+        is_flag = column and _FLAGS_THE_CONTROL.fullmatch(" ".join(words_and_numbers(column)))
+        if is_flag and marks in ([0, 1], [1, 0]):
+            return names[marks.index(1)]
+        return names[place_of_control(names) or 0]
     for key in (exact_key, label_key):
         if found := [name for name in names if key(name) == key(asked)]:
             return found[0]

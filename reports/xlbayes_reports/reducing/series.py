@@ -38,3 +38,14 @@ def only_grow(series: Codes, periods: Codes, values: Amounts, sizes: Amounts | N
     length = len(before) / is_first.sum()
     start, end = growing[is_first].sum(), growing[is_last(before)].sum()
     return bool(length >= 3 and end > start * (1.2 if length >= _RISES_BEYOND_CHANCE else 0.7 * length))
+
+
+def dwindle(series: Codes, periods: Codes, values: Amounts, sizes: Amounts | None) -> bool:
+    """Whether each series keeps its size while its outcome falls by half, as a retention curve does."""
+    if sizes is None or len(series) > _ROWS_TO_LOOK_AT:
+        return False
+    before = rows_before(series, periods)
+    later, is_first = np.flatnonzero(before >= 0), before < 0
+    falls = np.all(values[later] < values[before[later]]) and np.all(sizes[later] == sizes[before[later]])
+    is_long = len(before) >= 3 * is_first.sum()
+    return bool(is_long and falls and 0 <= 2 * values[is_last(before)].sum() < values[is_first].sum())

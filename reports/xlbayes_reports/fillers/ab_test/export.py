@@ -14,6 +14,7 @@ from xlbayes_reports.fillers.ab_test.periods import Periods, runs_of
 from xlbayes_reports.fillers.ab_test.plan import Plan
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
 from xlbayes_reports.headings import names_people
+from xlbayes_reports.misread_totals import refuse_overlaps
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.reducing.readers import Labels, is_missing, recoded
@@ -49,6 +50,8 @@ class Export(Loaded):
         are_few = len(self.frame) < _FEWEST_OBSERVATIONS * len(self.arm_names)
         if plan.doubt_of_size and (self.pairing or are_few):
             raise plan.doubt_of_size
+        if self.pairing or are_few:
+            refuse_overlaps(self.primary, plan.request)
 
     @property
     def repeats(self) -> Repeats | None:
@@ -56,7 +59,9 @@ class Export(Loaded):
 
     @property
     def unused(self) -> list[FileColumn]:
-        used = self.plan.used | {each.column for each in (self.unit, self.periods) if each}
+        used = self.plan.used | {
+            each.column for each in (self.unit, self.periods, *self.plan.filters) if each
+        }
         return [each for each in self.plan.table.columns if each not in used and each.kind != "empty"]
 
     def describe(self, origin: int) -> str:

@@ -5,10 +5,12 @@ import re
 import numpy as np
 
 from xlbayes_reports import outcomes
+from xlbayes_reports.codes import refuse_codes, refuse_two_codes
 from xlbayes_reports.fillers.ab_test.export import Export
 from xlbayes_reports.fillers.ab_test.plan import Asked
 from xlbayes_reports.fillers.ab_test.rows import numbers
 from xlbayes_reports.headings import name_words
+from xlbayes_reports.misread_totals import refuse_averages
 from xlbayes_reports.reducing import Totals
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates._groups import Outcome
@@ -26,9 +28,13 @@ def settle_kind(export: Export, metric: Asked, rows: Totals) -> Outcome:
     if roles.yes is not None and not rows.ones:
         raise InputError(f'No row has "{roles.yes}" for {metric.value.name}.')
     if roles.value_is_mean or roles.size_is_rest or rows.sizes is None:
-        _refuse_codes(metric, rows, asked)
+        if asked not in ("counts", "averages"):
+            refuse_two_codes(rows)
+            refuse_codes(rows)
         return outcomes.settle_outcome(rows, roles, asked)
     squares = export.plan.squares_of(metric.value)
+    if export.pairing and not (squares or request.outcome or request.cumulative or metric.count):
+        refuse_averages(rows)
     if squares or rows.fewest_rows >= _FEWEST_FOR_A_SPREAD:
         if asked == "averages" or (
             asked is None and _are_amounts(metric, rows, slips=0 if squares else _SLIPS)
@@ -55,16 +61,3 @@ def _are_amounts(metric: Asked, rows: Totals, slips: int) -> bool:
             "or its SD with --sd. If it is a total, say --outcome averages."
         )
     return True
-
-
-def _refuse_codes(metric: Asked, rows: Totals, asked: Outcome | None) -> None:
-    """Surveys write yes as 1 and no as 2, and other programs the reverse."""
-    if rows.sizes is not None or {"zero", "fraction"} & rows.first.keys() or asked in ("counts", "averages"):
-        return
-    for other in (2, -1):
-        if rows.ones and rows.others and np.count_nonzero(rows.values == other) == rows.others:
-            name = metric.value.name
-            raise InputError(
-                f"{name} holds only 1 and {other}, which may be codes. Say which means yes, as in "
-                f'--value "{name}=1", or say --outcome averages if they are amounts.'
-            )

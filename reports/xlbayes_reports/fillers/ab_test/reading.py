@@ -1,6 +1,5 @@
 """From a request to an experiment's totals, with sentences on how its file was read."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,20 +7,18 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn, open_table
 from xlbayes_reports.fillers.ab_test.cells import Cells
+from xlbayes_reports.fillers.ab_test.doubts import assumptions
 from xlbayes_reports.fillers.ab_test.export import Export, read_export
 from xlbayes_reports.fillers.ab_test.hints import noun_for
 from xlbayes_reports.fillers.ab_test.leaks import refuse_leaks
 from xlbayes_reports.fillers.ab_test.metrics import Reduced, reduce_metric
-from xlbayes_reports.fillers.ab_test.pairing import split_varies
 from xlbayes_reports.fillers.ab_test.plan import Plan
-from xlbayes_reports.grouped import IF_EMPTY_MEANS_NO, MOST_LEFT_OUT
 from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.readers import is_missing
-from xlbayes_reports.reducing.sums import Floats
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import choose_control, doubts_of_direction, one_of, spoken, trials_of
+from xlbayes_reports.wording import choose_control, one_of, spoken, trials_of
 from xlbayes_workbooks.errors import InputError
-from xlbayes_workbooks.templates.ab_test.experiment import Assumption, Experiment, Metric
+from xlbayes_workbooks.templates.ab_test.experiment import Experiment
 
 
 @dataclass(frozen=True)
@@ -46,15 +43,16 @@ def read_experiment(request: Request) -> Read:
         raise InputError("--cap limits amounts and counts, but every metric is yes/no: leave it out.")
     for metric in metrics:
         refuse_leaks(metric, plan.covariates, export.periods.column if export.periods else None)
+    control = choose_control(export.arm_names, request.control, plan.group)
     experiment = Experiment(
         metrics,
         export.arm_names,
-        choose_control(export.arm_names, request.control),
+        control,
         noun,
         by=[spoken(each, "segment") for each in plan.by],
         covariates=[spoken(each, "covariate") for each in plan.covariates],
         unused=[each.name for each in export.unused],
-        assumptions=[*_assumptions(export, noun), *_splits_of_segments(export, metrics[0])],
+        assumptions=assumptions(export, metrics[0], noun, control),
         period=cells.periods.noun if cells.periods else "day",
         is_timed=cells.periods is None or cells.periods.is_timed,
         subjects=export.subjects,
@@ -73,40 +71,6 @@ def _noun(export: Export, primary: Reduced) -> str:
         return "user" if has_spread and primary.metric.size_name is None else "row"
     column = asked.count if asked.count and has_spread else trials_of(asked.roles)
     return one_of(column) if isinstance(column, FileColumn) and column.name.lower().endswith("s") else "user"
-
-
-def _assumptions(export: Export, noun: str) -> Iterator[Assumption]:
-    plan = export.plan
-    if export.unit and not export.afresh:
-        arms = "both arms" if len(export.arm_names) == 2 else "both one arm and another"
-        remedy = (
-            f"{export.crossed_units:,} of {export.all_units:,} values of {export.unit.column.name} are in "
-            f"{arms}, which blurs any difference. Mend the assignment; or if something smaller was "
-            "randomised, name it with --unit, or say --unit row."
-        )
-        yield Assumption(f"each {noun} keeps to one arm", export.keeps_to_arms, remedy, is_fatal=True)
-    for metric, measure in zip(plan.metrics, export.measures, strict=True):
-        if (share := export.share_missing(measure)) > MOST_LEFT_OUT:
-            remedy = (
-                f"{metric.name} is empty in {share:.0%} of the rows, which are left out. {IF_EMPTY_MEANS_NO}"
-            )
-            yield Assumption(f"nearly every row has {metric.name}", False, remedy)
-    for doubt in doubts_of_direction(plan.metrics[0].value, plan.request):
-        yield Assumption("more is better", False, doubt)
-
-
-def _splits_of_segments(export: Export, primary: Metric) -> Iterator[Assumption]:
-    """Where one segment has more of an arm, adding the segments up confuses the two (Simpson's paradox)."""
-    for position, column in enumerate(export.plan.by if primary.totals[0].scatter else ()):
-        units: dict[str, Floats] = defaultdict(lambda: np.zeros(len(export.arm_names)))
-        for total in primary.totals:
-            units[total.segments[position]][export.arm_names.index(total.arm)] += total.units
-        remedy = (
-            f"The split between the arms differs by {column.name}, so the overall result may be an effect of "
-            "that. Read each segment's own, or keep to one with --where."
-        )
-        holds = not split_varies(np.array(list(units.values())))
-        yield Assumption(f"the same split in each {spoken(column, 'segment')}", holds, remedy)
 
 
 def _remarks(export: Export) -> Iterator[str]:

@@ -9,7 +9,7 @@ from xlbayes_reports.fillers.ab_test.export import Export
 from xlbayes_reports.fillers.ab_test.moments import Moments
 from xlbayes_reports.fillers.ab_test.plan import Asked
 from xlbayes_reports.fillers.ab_test.sample import Sample
-from xlbayes_reports.reducing.series import is_last, only_grow, rows_before
+from xlbayes_reports.reducing.series import dwindle, is_last, only_grow, rows_before
 from xlbayes_reports.reducing.sums import Amounts, Codes, Floats, Mask
 from xlbayes_workbooks.errors import InputError
 
@@ -24,10 +24,17 @@ def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share
         return rows
     found = _series(export)
     if says is None:
-        if found and only_grow(rows.own(found[0]), rows.own(found[1]), moments.values, moments.sizes):
+        figures = found and (rows.own(found[0]), rows.own(found[1]), moments.values, moments.sizes)
+        if figures and only_grow(*figures):
             raise InputError(
                 f"{asked.value.name} only ever grows, like a running total. If each row includes those "
                 "before it, say --cumulative; if each is one period's own, say --no-cumulative."
+            )
+        if figures and export.periods and dwindle(*figures):
+            name = export.periods.column.name
+            raise InputError(
+                f"{asked.value.name} only falls while the size stays the same, as if one lot of users were "
+                f'followed. If so, keep one {name} with --where "{name}=..."; if not, say --no-cumulative.'
             )
         return rows
     if found is None:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlbayes_reports import outcomes
+from xlbayes_reports import headings, outcomes
+from xlbayes_reports.codes import refuse_codes
 from xlbayes_reports.columns import (
     Needs,
     choose_columns,
@@ -17,9 +18,11 @@ from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
 from xlbayes_reports.grouped import read_groups, table_for, with_source
+from xlbayes_reports.misread_totals import refuse_averages
 from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
+from xlbayes_reports.summaries import read_means, read_tallies
 from xlbayes_reports.wording import doubts_of_direction, noun, spoken
 from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
@@ -34,7 +37,7 @@ def _fill(request: Request) -> Filled:
     totals, scale, for_users = _read(request)
     roles = totals.roles
     outcome, times, remark = _outcome(
-        totals, request, is_rating=scale is not None and stars.is_rating(roles.value)
+        totals, request, is_rating=scale is not None and headings.is_rating(roles.value)
     )
     tallies = [outcomes.tally(group, roles, outcome) for group in totals.groups]
     if outcome != "averages":
@@ -96,19 +99,20 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     if columns:
         return stars.read_star_columns(table, columns, request, _NEEDS), (min(columns), max(columns)), times
     if tallied:
-        totals = stars.read_tallies(table, *tallied, request, _NEEDS)
+        totals = read_tallies(table, *tallied, request, _NEEDS)
     elif (sd := _one_sd(table, request)) and not request.cumulative:
-        totals = stars.read_means(table, sd, request, _NEEDS)
+        totals = read_means(table, sd, request, _NEEDS)
     else:
         roles = choose_columns(table, request, _NEEDS)
         if not (request.size or roles.size_is_frequency) and (count := tally_of_rows(table, roles)):
             raise may_be_frequency(count, roles.value)
         totals, times = read_groups(request, _NEEDS, table, roles)
+    if request.outcome is None:
+        refuse_codes(totals)
+        refuse_averages(totals)
     is_total = totals.sizes is not None and not totals.roles.value_is_mean
     if is_total or totals.written.dtype == np.bool_:
         return totals, None, times
-    if request.outcome is None:
-        stars.refuse_strays(totals)
     return totals, stars.scale_of(totals), times
 
 

@@ -1,42 +1,30 @@
 """Ratings: their scale, and files that give a count for each star."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from xlbayes_reports.columns import Needs, choose_columns, is_bookkeeping, only
+from xlbayes_reports.columns import Needs, is_bookkeeping, only
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.grouped import check_enough, rows_and_columns_used
-from xlbayes_reports.headings import name_words
-from xlbayes_reports.reducing import Roles, Totals, reduce_table
-from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
-from xlbayes_reports.reducing.measures import Measure, numbers
-from xlbayes_reports.reducing.readers import Numbers, row_filters
+from xlbayes_reports.headings import is_rating, name_words
+from xlbayes_reports.reducing import Totals
+from xlbayes_reports.reducing.frame import Frame
+from xlbayes_reports.reducing.measures import numbers
 from xlbayes_reports.reducing.sums import Floats, ratio
-from xlbayes_reports.reducing.total_rows import without_total_rows
-from xlbayes_reports.reducing.totals import group_labels
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import spoken
+from xlbayes_reports.summaries import is_yes_or_no, read_summaries, whole_counts
 from xlbayes_udfs.cells.headings import stars_in
-from xlbayes_udfs.cells.numbers import number_in, plain
-from xlbayes_udfs.cells.words import MISSING, is_word
+from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 
-_RATINGS = re.compile(
-    r"(star|rating|score|grade|étoile|estrella)s?|rated|satisf\w*|likert|nps|csat|sterne|bewertung"
-)
 _TALLY = re.compile(
     "count|cnt|n|num|number|of|freq|frequency|votes|reviews|ratings|responses|anzahl|nombre|cantidad"
 )
 _NEARLY_FULL = 0.7
 _TOPS = (5, 10, 100)
 _ENOUGH_TO_REACH_THE_TOP = 200  # ratings, among which one would surely be the highest
-
-
-def is_rating(column: FileColumn | float) -> bool:
-    return isinstance(column, FileColumn) and any(map(_RATINGS.fullmatch, name_words(column)))
 
 
 def scale_of(totals: Totals) -> tuple[float, float] | None:
@@ -55,15 +43,6 @@ def scale_of(totals: Totals) -> tuple[float, float] | None:
     return bottom, most if is_top else next(each for each in _TOPS if most <= each)
 
 
-def refuse_strays(totals: Totals) -> None:
-    """A 44 or a -1 among stars is a slip, or a code for no answer."""
-    values = totals.written
-    is_stray = (values < 0) | (values > _TOPS[1])
-    if is_rating(totals.roles.value) and is_stray.any() and np.isin(values, range(1, 6)).mean() >= 0.9:
-        reason = "where nearly all others are from 1 to 5: correct or empty it, or say --outcome averages"
-        totals.frame.refuse(is_stray, totals.roles.value, reason)
-
-
 def star_columns(table: Table) -> dict[int, FileColumn]:
     """Columns such as 1 star to 5 stars, by their rating."""
     found = [(stars_in(column.name), column) for column in table.columns if column.kind != "text"]
@@ -76,19 +55,42 @@ def star_columns(table: Table) -> dict[int, FileColumn]:
 def read_star_columns(table: Table, columns: dict[int, FileColumn], request: Request, needs: Needs) -> Totals:
     readers = [numbers(table, column, request.decimal_mark) for column in columns.values()]
     stars = np.array(list(columns), np.float64)[:, None]
+    reviews = [numbers(table, each, request.decimal_mark) for each in _out_of(table, columns)]
 
     def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
-        counts = np.array([_whole(frame, reader) for reader in readers])
-        sizes = counts.sum(axis=0)
+        if reviews:
+            shares = np.nan_to_num([frame[reader] * 1.0 for reader in readers])
+            counts = ratio(shares, shares.sum(axis=0)) * whole_counts(frame, reviews[0])
+        else:
+            counts = np.array([whole_counts(frame, reader) for reader in readers])
+        sizes = np.rint(counts.sum(axis=0))
         means = ratio((stars * counts).sum(axis=0), sizes)
         scatter = ((stars - means) ** 2 * counts).sum(axis=0)
         return np.where(sizes > 0, means, np.nan), sizes, np.sqrt(ratio(scatter, np.maximum(sizes - 1, 0)))
 
     first, last = readers[0].column, readers[-1].column
     value, size = replace(first, name="stars"), replace(first, name="ratings")
-    totals = _summaries(table, value, size, readers, summarise, request, needs)
-    totals.remarks.insert(0, f"The columns {first.name} to {last.name} are read as counts of each rating.")
+    totals = read_summaries(table, value, size, [*readers, *reviews], summarise, request, needs)
+    what = f"shares of {reviews[0].column.name}" if reviews else "counts of each rating"
+    totals.remarks.insert(0, f"The columns {first.name} to {last.name} are read as {what}.")
     return totals
+
+
+def _out_of(table: Table, columns: dict[int, FileColumn]) -> list[FileColumn]:
+    """The number of reviews, if the stars' columns add up to 100 or to 1 in every row, but for rounding."""
+    places = [each.position for each in columns.values()]
+    rows = (row for row in table.first_rows if len(row) > max(places))
+    mark = table.decimal_mark(columns[min(columns)])
+    sums = np.array([sum(number_in(row[at], mark) or 0 for at in places) for row in rows])
+    if not any(np.allclose(sums[sums > 0], whole, rtol=0.021) for whole in (100, 1)):
+        return []
+    others = [each for each in table.columns if each.kind == "values" and each.position not in places]
+    named = [
+        each
+        for each in others
+        if (words := name_words(each)) and all(map(_TALLY.fullmatch, words - {"total"}))
+    ]
+    return named if len(named) == 1 else []
 
 
 def tally_column(table: Table, request: Request) -> tuple[FileColumn, FileColumn] | None:
@@ -141,84 +143,7 @@ def _rows_an_item(table: Table, value: FileColumn, count: FileColumn) -> Iterato
             yield len(rows) / len({row[at] for row in rows})
 
 
-def read_tallies(
-    table: Table, value: FileColumn, count: FileColumn, request: Request, needs: Needs
-) -> Totals:
-    if _is_yes_or_no(value):
-        group = _group(table, value, request, needs)
-        roles = Roles(group, value, count, decimal_mark=request.decimal_mark, size_is_frequency=True)
-        totals = reduce_table(table, roles, needs.most_groups, request.where)
-        check_enough(totals, needs)
-        totals.remarks += rows_and_columns_used(table, (group, value, count), request)
-        return totals
-    ratings, counts = (numbers(table, each, request.decimal_mark) for each in (value, count))
-
-    def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
-        sizes = _whole(frame, counts)
-        return np.where(sizes > 0, frame[ratings], np.nan), sizes, np.zeros(len(frame))
-
-    totals = _summaries(table, value, count, [ratings, counts], summarise, request, needs)
-    totals.remarks.insert(0, f"Each row stands for its {spoken(count, 'number')} of observations.")
-    return totals
-
-
-def read_means(table: Table, sd: float, request: Request, needs: Needs) -> Totals:
-    """Averages and their sizes, as review sites give them, with one SD for all."""
-    roles = choose_columns(table, replace(request, sd=None, outcome="averages"), needs)
-    if not (isinstance(roles.value, FileColumn) and isinstance(roles.size, FileColumn)):
-        raise InputError("--sd goes with rows that are means: name the column of their sizes with --size.")
-    means, counts = (numbers(table, each, request.decimal_mark) for each in (roles.value, roles.size))
-
-    def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
-        return frame[means] * 1.0, _whole(frame, counts), np.full(len(frame), sd)
-
-    totals = _summaries(
-        table, roles.value, roles.size, [means, counts], summarise, replace(request, sd=None), needs
-    )
-    totals.remarks.insert(0, f"One observation's SD is taken to be {sd:g}.")
-    return totals
-
-
-def _summaries(
-    table: Table,
-    value: FileColumn,
-    size: FileColumn,
-    readers: list[Numbers],
-    summarise: Callable[[Frame], tuple[Floats, Floats, Floats]],
-    request: Request,
-    needs: Needs,
-) -> Totals:
-    """Rows as their mean, size and SD, which merge as their observations would."""
-    group = _group(table, readers[0].column, request, needs)
-    roles = Roles(group, value, size, replace(size, name="SD"), value_is_mean=True)
-    labels, measure = group_labels(table, roles, needs.most_groups), Measure(table, roles)
-    frame = read_frame(table, [labels, *readers], row_filters(table, request.where))
-    derived: dict[Reader, Floats] = dict(zip(measure.readers, summarise(frame), strict=True))
-    frame = frame.including(derived)
-    frame, total_rows = without_total_rows(frame.without(derived[measure.readers[1]] == 0), labels, measure)
-    totals = Totals(frame, labels, measure, total_rows)
-    check_enough(totals, needs)
-    totals.remarks += rows_and_columns_used(table, [group, *(reader.column for reader in readers)], request)
-    return totals
-
-
-def _group(table: Table, value: FileColumn, request: Request, needs: Needs) -> FileColumn | None:
-    return choose_columns(table, replace(request, metrics=(value.name,), size="1.0", count=None), needs).group
-
-
-def _whole(frame: Frame, reader: Numbers) -> Floats:
-    """An empty cell in a table of counts is none."""
-    counts: Floats = np.nan_to_num(frame[reader].astype(np.float64))
-    frame.refuse((counts < 0) | (counts != np.rint(counts)), reader.column, "where a whole count belongs")
-    return counts
-
-
-def _is_yes_or_no(column: FileColumn, *, in_words: bool = False) -> bool:
-    texts = {plain(text) for text in column.sample} - MISSING
-    return all(is_word(text) or (text in ("0", "1") and not in_words) for text in texts)
-
-
 def _may_be_tallied(column: FileColumn) -> bool:
     values = [number_in(text) for text in column.sample]
     takes_steps = all(each is None or (0 <= each <= 10 and (2 * each).is_integer()) for each in values)
-    return (is_rating(column) and takes_steps) or _is_yes_or_no(column, in_words=True)
+    return (is_rating(column) and takes_steps) or is_yes_or_no(column, in_words=True)

@@ -18,6 +18,7 @@ from xlbayes.experiments.uplifts import Comparing, Uplifts, with_uplift_prior
 from xlbayes_udfs.boundary.arguments import Text
 from xlbayes_udfs.boundary.lists import distributions_in
 from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, placed_like
+from xlbayes_udfs.cells.controls import place_of_control
 from xlbayes_udfs.cells.labels import label, label_key
 from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_udfs.functions.experiments.table import MOST_ARMS, Table
@@ -86,7 +87,7 @@ def AB_UPLIFT(
 
     totals: the result of AB_TOTALS, or a range like it
     by: "arm" (the default), "day", "segment" or "part"
-    control: the arm to compare with; by default the one named control, or else the first
+    control: the arm to compare with; by default one named control, old or the like, or else the first
     variant: the arm to compare, by default the first other one; or by arm, the arms to list
     outcome: "yes/no", "counts" or "averages"; by default what the totals suggest
     level: the probability inside the central interval; 0.95 by default
@@ -95,7 +96,8 @@ def AB_UPLIFT(
     table, kind = _read(totals, outcome)
     if len(table.arms.names) < 2:
         raise OutOfRange("totals has one arm, but an uplift needs two; add the other.")
-    base = (table.arms.find("control") or 0) if control is None else table.place_of_arm(control, "control")
+    usual = place_of_control(table.arms.names) or 0
+    base = usual if control is None else table.place_of_arm(control, "control")
     rival = int(base == 0)
     if variant and by != "arm":
         rival = table.place_of_arm(variant[0][0], "variant")

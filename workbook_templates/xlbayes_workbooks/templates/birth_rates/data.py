@@ -1,6 +1,5 @@
 """Where the data comes from: totals, the user's rows, or a report's sums; and whether it is Poisson."""
 
-import math
 from dataclasses import dataclass
 
 from xlbayes_workbooks.kit import Book, Entry, Field, Formula, Sheet, rules, style
@@ -23,10 +22,13 @@ class Group:
 
 
 def prior_scale(groups: tuple[Group, Group]) -> float:
-    """The exposure that the priors imagine: 1, or a power of ten where Gamma(2, 1) is in the wrong units."""
+    """The exposure that the priors imagine: 1 near a rate of 2, and otherwise what centres them on the data.
+
+    A prior that is off to one side pulls the smaller group further, and so makes or hides a difference.
+    """
     exposure = sum(each.exposure for each in groups)
     rate = max(1, sum(each.events for each in groups)) / exposure if exposure else 1
-    return 1 if SUITED[0] <= rate <= SUITED[1] else 10.0 ** round(math.log10(2 / rate))
+    return 1 if 1.5 <= rate <= 2.5 else float(f"{2 / rate:.2g}")
 
 
 def _on_rows(group: int, call: str) -> str:

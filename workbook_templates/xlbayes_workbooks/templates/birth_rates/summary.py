@@ -60,8 +60,10 @@ def _inputs(sheet: Sheet, groups: tuple[Group, Group], unit: str) -> None:
         *(Field(f"exposure_{at}", each.exposure, rule=rules.POSITIVE) for at, each in numbered),
     )
     sheet.input("unit", "What the rate is", unit, rules.TEXT)
-    sheet.input("prior_shape", "Prior shape: imagined events", 2, rules.POSITIVE)
-    sheet.input("prior_rate", "Prior rate: imagined exposure", prior_scale(groups), rules.POSITIVE)
+    # A prior that only takes its scale from the data has the least weight that leaves its density finite.
+    shape, rate = (2, 1) if (scale := prior_scale(groups)) == 1 else (1, scale / 2)
+    sheet.input("prior_shape", "Prior shape: imagined events", shape, rules.POSITIVE)
+    sheet.input("prior_rate", "Prior rate: imagined exposure", rate, rules.POSITIVE)
     level_input(sheet)
 
 
