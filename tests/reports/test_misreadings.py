@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from openpyxl import Workbook
 from scipy import stats
 
 from support.exports import read, save
@@ -221,3 +222,28 @@ def test_shares_of_stars_are_out_of_the_reviews(report, whole):
     counts = [(name, *(each * n // 100 for each in parts), n) for name, (parts, n) in items.items()]
     found, expected = (report("ranking", table("item,1,2,3,4,5,reviews", *rows)) for rows in (shares, counts))
     assert found["groups"] == [pytest.approx(each) for each in expected["groups"]]
+
+
+def figures_of(path):
+    report = make_report("ab-test", Request(path, "arm", ("conversions",), size="users"))
+    return report.lists(report.compute().named)["groups"]
+
+
+def test_merged_labels_and_a_marked_total_give_what_a_clean_file_gives(tmp_path):
+    clean = segments(("web", 900, 50), ("ios", 700, 30), ("android", 400, 40))
+    expected = figures_of(path := save(tmp_path / "clean.csv", clean))
+    heading, *rows = path.read_text().splitlines()
+    path.write_text("\n".join([heading, ",,4000,267,Grand total", *rows]))
+    assert figures_of(path) == expected
+
+    sheet = (workbook := Workbook()).active
+    for row in ([], [None, *clean], *([None, *each] for each in zip(*clean.values(), strict=True))):
+        sheet.append(row)
+    for cells in ("B3:B5", "B6:B8"):
+        sheet.merge_cells(cells)
+    workbook.save(tmp_path / "merged.xlsx")
+    assert figures_of(tmp_path / "merged.xlsx") == expected
+    sheet.merge_cells("D3:D4")
+    workbook.save(tmp_path / "merged.xlsx")
+    with pytest.raises(InputError, match="row 4 has nothing for users"):
+        figures_of(tmp_path / "merged.xlsx")

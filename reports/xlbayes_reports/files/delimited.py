@@ -24,6 +24,8 @@ from xlbayes_reports.files.lines import TAIL_BYTES, whole_lines
 from xlbayes_reports.files.margins import MOST_NOTES, count_notes
 from xlbayes_reports.files.progress import progress
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, Table, batch_of
+from xlbayes_udfs.cells.labels import label_key
+from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_workbooks.errors import InputError
 
 Unpack = Callable[[Any], Any]  # from a packed file to a stream of its text
@@ -146,6 +148,8 @@ class DelimitedTable(Table):
             cells = next(csv.reader([text], delimiter=self._delimiter), [])
             if not filled(cells) or is_comment(cells):
                 continue
+            if label_key("".join(cells[self._named :])) in TOTALS:
+                continue  # as Google Analytics marks its row of totals
             if filled(cells[self._named :]):
                 raise InputError(
                     f"{self.name}, row {number:,}, has {len(cells)} cells under {self._named} headings: "

@@ -1,11 +1,12 @@
 """A table on a sheet of a workbook."""
 
 import datetime
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CellError, SheetVisibleEnum, load_workbook
 
@@ -15,16 +16,19 @@ from xlbayes_reports.files.progress import progress
 from xlbayes_reports.files.stored import Stored, stored_values
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, Exact, Table, batch_of
 from xlbayes_udfs.cells.labels import label_key
+from xlbayes_udfs.cells.numbers import plain, readings
 from xlbayes_workbooks.errors import InputError
 
 _BATCH_ROWS = 50_000
+_MOST_LAID_OUT_BY_HAND = 20_000  # rows; looking for merged cells reads a sheet twice more
+
+Merged = Sequence[tuple[tuple[int, int], tuple[int, int]]]  # the first and the last row and column of each
 
 
 class SheetTable(Table):
-    def __init__(
-        self, name: str, stored: Stored, sheet: CalamineSheet, rows: Sequence[Row], heading: int
-    ) -> None:
-        super().__init__(name, rows, heading)
+    def __init__(self, name: str, stored: Stored, sheet: CalamineSheet, heading: int, merged: Merged) -> None:
+        self._merged = [(first, last) for first, last in merged if first[0] > heading]
+        super().__init__(name, _first_rows(sheet, self._merged), heading)
         self.likely_rows = sheet.total_height
         self.sheet = sheet
         self._stored = stored
@@ -33,7 +37,8 @@ class SheetTable(Table):
         _, first_column = self.sheet.start or (0, 0)
         for request in requests:
             self._stored.refuse_gaps(self.name, self.sheet.name, first_column + request.column.position + 1)
-        rows, start = self._without_notes(islice(_rows(self.sheet), self.first_row - 1, None)), self.first_row
+        start = self.first_row
+        rows = self._without_notes(islice(_rows(self.sheet, self._merged), start - 1, None))
         spell = [(each.column.position, _as_text if each.is_label else _as_number) for each in requests]
         with progress(self.name, self.sheet.total_height, " rows") as show:
             while cells := [[text(row[at]) for at, text in spell] for row in islice(rows, _BATCH_ROWS)]:
@@ -65,10 +70,11 @@ def open_sheet(path: Path, wanted: Sequence[str], tab: str | None) -> Table:
         raise InputError(f'{path.name} has no sheet "{tab}". It has: {", ".join(workbook.sheet_names)}.')
     tables = []
     for sheet in sheets:
-        rows = [list(map(_as_text, row)) for row in islice(_rows(sheet), SAMPLE_ROWS)]
-        if (heading := find_heading(rows, wanted)) is not None:
+        if (heading := find_heading(_first_rows(sheet), wanted)) is not None:
+            is_short = sheet.total_height <= _MOST_LAID_OUT_BY_HAND
+            merged = workbook.get_sheet_by_name(sheet.name).merged_cell_ranges if is_short else None
             name = path.name if len(workbook.sheet_names) == 1 else f"{path.name}, sheet {sheet.name}"
-            tables.append(SheetTable(name, stored, sheet, rows, heading))
+            tables.append(SheetTable(name, stored, sheet, heading, merged or ()))
     if not tables:
         raise InputError(f"{path.name} has no heading row: put the names of its columns above the data.")
     best = max(_promise(table, wanted) for table in tables)
@@ -84,9 +90,29 @@ def _promise(table: Table, wanted: Sequence[str]) -> tuple[bool, bool]:
     return set(map(label_key, wanted)) <= names, any(column.kind == "values" for column in table.columns)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
-    """From the sheet's first row, and the first column that it uses."""
-    return sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
+def _first_rows(sheet: CalamineSheet, merged: Merged = ()) -> list[Row]:
+    return [list(map(_as_text, row)) for row in islice(_rows(sheet, merged), SAMPLE_ROWS)]
+
+
+def _rows(sheet: CalamineSheet, merged: Merged) -> Iterator[Sequence[object]]:
+    """From the sheet's first row, and the first column that it uses.
+
+    A label or a date that is merged down several rows is each one's. A number would be counted again.
+    """
+    if not sheet.start:
+        return
+    continued = defaultdict(list)
+    for (top, column), (bottom, _) in merged:
+        for number in range(top + 1, min(bottom, sheet.total_height) + 1):
+            continued[number].append(column - sheet.start[1])
+    above: list[Any] = []
+    rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
+        for at in continued.get(number, ()):
+            is_label = 0 <= at < len(above) and isinstance(above[at], str | datetime.date)
+            if is_label and not readings(plain(str(above[at]))):
+                row[at] = above[at]
+        yield (above := row)
 
 
 def _as_text(cell: object) -> str:
