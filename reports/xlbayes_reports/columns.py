@@ -134,8 +134,8 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
         size_is_rest=may_be_share and isinstance(size, FileColumn) and are_complements(size, value),
     )
     _refuse_misreadings(roles, request, needs)
-    kept_to = [each.column for each in row_filters(table, request.where)]
-    refuse_rows_of_several_kinds([each for each in free if each not in (group, *kept_to)], value, size != 1)
+    are_totals = size != 1 or "value" in name_words(value)
+    refuse_rows_of_several_kinds(table, request, [group, *named, *taken], value.name, are_totals=are_totals)
     return roles
 
 
@@ -182,17 +182,22 @@ def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: F
         )
 
 
-def refuse_rows_of_several_kinds(unused: Sequence[FileColumn], value: FileColumn, are_totals: bool) -> None:
+def refuse_rows_of_several_kinds(
+    table: Table, request: Request, used: Sequence[object], mixed: str, *, are_totals: bool
+) -> None:
     """A long table can hold several metrics or experiments, or rows from before the test as well as after."""
+    used = [*used, *(each.column for each in row_filters(table, request.where))]
+    unused = [each for each in table.columns if each not in used]
     for column in (each for each in unused if each.kind == "text" and 1 < len(each.sample) < 100):
         labels = {re.sub(r"[\W_]", "", plain(text)) for text in column.sample}
-        names_metrics = name_words(column) & _MEASURES and "value" in name_words(value)
         words = name_words(column) - {"name", "id", "key", "type"}
-        names_goals = words == {"experiment"} or (are_totals and words and words <= _GOALS)
-        if names_metrics or names_goals or any(pair <= labels for pair in _MOMENTS):
+        names_goals = words == {"experiment"} or (
+            are_totals and words and (words <= _GOALS or words & _MEASURES)
+        )
+        if names_goals or any(pair <= labels for pair in _MOMENTS):
             kinds = sorted(column.sample)
             raise InputError(
-                f"{value.name} would mix the rows of {some(kinds, 3)}: keep to one, as with "
+                f"{mixed} would mix the rows of {some(kinds, 3)}: keep to one, as with "
                 f'--where "{column.name}={kinds[0]}", or give --where for each that belongs.'
             )
 

@@ -160,3 +160,8 @@ def test_the_status_says_what_the_data_break(named, status):
 def test_a_star_in_a_name_is_no_wildcard():
     named = review([Study(name, 0.1 * at, 0.2) for at, name in enumerate(["Lee 2020", "Lee*", "Lee 202?"])])
     assert "one row for each study" in named["status"]
+
+
+@pytest.mark.parametrize(("name", "passes"), [("Total (95% CI)", False), ("Total Care", True)])
+def test_a_typed_row_that_is_already_pooled_fails_a_check(name, passes):
+    assert run(build(), names=[*"ABCDEFGHIJ", name])["checks_pass"] is passes

@@ -46,6 +46,15 @@ PLAIN = ("Study,Treated events,Treated total,Control events,Control total", "{na
             ("Study,RR,Lower 95% CI,Upper 95% CI,SE", "{name},{ratio},{low},{high},9", "Overall,0.7,0.5,1,9"),
             {},
         ),
+        (("Study,Treatment n/N,Control n/N", "{name},{a}/{n1},{c}/{n2}"), {}),
+        (("Study,Placebo deaths/total,Aspirin deaths/total", "{name},{c} of {n2},{a} / {n1} (9%)"), {}),
+        (("Test,Variant conversions,Variant visitors,Control conversions,Control visitors", PLAIN[1]), {}),
+        (
+            ("Study,Events 1,Total 1,Events 2,Total 2,Effect", PLAIN[1] + ",0.7", "Stroke,52,465,77,496,0.7"),
+            {},
+        ),
+        (("Study,log RR (SE)", "{name},{log} ({se})"), {}),
+        (("Study,Measure,Effect size,Lower,Upper", "{name},RR,{ratio},{low},{high}"), {}),
         (("studlab,logRR,selogRR", "{name},{log},{se}", "Dunn,NA,0.3"), {}),
         (("Study,log(RR),SE", "{name},{log},{se}"), {}),
         (("Study,RR (log),vi", "{name},{log},{v}"), {"sd": "vi"}),
@@ -196,3 +205,32 @@ def test_printed_figures_follow_their_decimal_mark(report, heading, rows, figure
 
 def test_two_studies_leave_no_error_in_any_cell(report):
     assert report("Study,effect,se", "", "Ames,0.5,0.2\nBoyd,0.6,0.3").compute().failures == []
+
+
+def test_means_with_their_sds_in_one_cell(report):
+    apart = report(
+        "Study,Drug mean,Drug sd,Drug n,Placebo mean,Placebo sd,Placebo n", "{name},{a},9,{n1},{c},8,{n2}"
+    )
+    joined = report(
+        "Study,Drug mean (SD),Drug n,Placebo mean ± SD,Placebo n", "{name},{a} (9),{n1},{c} ± 8,{n2}"
+    )
+    assert joined.lists(joined.compute().named) == apart.lists(apart.compute().named)
+
+
+@pytest.mark.parametrize(("heading", "passes"), [("ES", False), ("difference", True), ("HR", True)])
+def test_narrow_ratios_are_not_taken_for_differences(report, heading, passes):
+    made = report(f"Study,{heading},LCI,UCI", "{name},1.05,0.98,1.12", "Dunn,0.97,0.90,1.04")
+    assert made.compute().named["checks_pass"] is passes
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second"), [("Outcome", "Stroke", "Bleeding"), ("Type", "HR", "MD")]
+)
+def test_unlike_results_are_not_pooled(report, heading, first, second):
+    estimate = "RR" if heading == "Outcome" else "Effect"
+    with pytest.raises(InputError, match=f'--where "{heading}='):
+        report(
+            f"Study,{estimate},low,high,{heading}",
+            "{name},{ratio},{low},{high}," + first,
+            f"D,2,1,4,{second}",
+        )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
+from xlbayes_reports.columns import refuse_rows_of_several_kinds
 from xlbayes_reports.files import FileColumn, Table, open_table
 from xlbayes_reports.fillers.meta_analysis.columns import (
     Layout,
@@ -11,7 +12,7 @@ from xlbayes_reports.fillers.meta_analysis.columns import (
     choose_names,
     level_of_intervals,
 )
-from xlbayes_reports.fillers.meta_analysis.printed import Printed
+from xlbayes_reports.fillers.meta_analysis.printed import Part, Printed, whole_of
 from xlbayes_reports.filling import Filled, Filler, listing
 from xlbayes_reports.grouped import rows_and_columns_used
 from xlbayes_reports.headings import word_set
@@ -28,11 +29,12 @@ from xlbayes_workbooks.templates.meta_analysis import MOST_STUDIES, Arm, Review,
 
 # A review's table ends in its own pooled result, which must not count as one more study.
 _POOLED = word_set(
-    "total subtotal overall pooled summary combined all random fixed common re fe prediction heterogeneity"
+    "total subtotal overall pooled summary combined all random fixed common re fe prediction heterogeneity "
+    "meta"
 )
 _OF_POOLED = _POOLED | word_set(
     "grand sub studies effect effects estimate estimates result results model models events es interval "
-    "i v iv d l dl m h mh peto reml or rr hr md smd for of"
+    "i v iv d l dl m h mh peto reml or rr hr md smd for of analysis"
 )
 _OTHER_SCALES = 'If the studies use different scales, add --set measure="standardised difference".'
 _LARGEST_LOG = 700  # a cell holds numbers up to about exp(709)
@@ -42,10 +44,16 @@ def _fill(request: Request) -> Filled:
     wanted = [name for name in (request.group, request.value, request.sd) if name]
     table = open_table(request.path, wanted, request.reading)
     layout = choose_layout(table, request)
-    naming = choose_names(table, request, list(layout.figures.values()))
+    used = [*map(whole_of, layout.figures.values())]
+    naming = choose_names(table, request, used)
+    if layout.measure.endswith("ratio"):  # a difference may well be pooled over several scales
+        refuse_rows_of_several_kinds(table, request, [*used, *naming], "The average", are_totals=True)
     studies, pooled, incomplete = [], [], []
-    for name, figures in _rows(table, layout, naming, request):
-        if _is_pooled(name):
+    rows = _rows(table, layout, naming, request)
+    sums = {role: math.fsum(each[role] for _, each in rows if each[role] >= 0) for role in layout.figures}
+    for name, figures in rows:
+        adds_up = len(rows) > 3 and all(2 * figures[role] == sums[role] for role in sums)
+        if _is_pooled(name) or (adds_up and "treated events" in figures):
             pooled.append(name)
         elif any(map(math.isnan, figures.values())):
             incomplete.append(name)
@@ -56,7 +64,8 @@ def _fill(request: Request) -> Filled:
             f"{table.name} has {len(studies):,} complete studies, but a meta-analysis takes from 2 to "
             f"{MOST_STUDIES}. {_read_as(layout)}"
         )
-    book = meta_analysis.build(Review(studies, layout.measure, layout.outcome, level_of_intervals(layout)))
+    review = Review(studies, layout.measure, layout.outcome, level_of_intervals(layout), layout.is_guessed)
+    book = meta_analysis.build(review)
     left_out = [f"Left out for a missing figure: {some([*dict.fromkeys(incomplete)], 3)}."] * bool(incomplete)
     for caution in left_out:
         book.check("Every row is complete", "FALSE", caution, warning=True)
@@ -66,7 +75,7 @@ def _fill(request: Request) -> Filled:
         *[_OTHER_SCALES] * ("treated mean" in layout.figures),
         *[f"Skipped as already pooled: {some(pooled, 3)}."] * bool(pooled),
         *table.remarks,
-        *rows_and_columns_used(table, [*layout.figures.values(), *naming], request),
+        *rows_and_columns_used(table, [*used, *naming], request),
     ]
     return Filled(book, " ".join(remarks))
 
@@ -83,7 +92,7 @@ def _rows(
     """Each row's name and figures, less the rows that have neither."""
     readers = {
         role: Printed(table, column, role, request.decimal_mark)
-        if column is layout.printed
+        if column is layout.printed or isinstance(column, Part)
         else numbers(table, column, request.decimal_mark)
         for role, column in layout.figures.items()
     }

@@ -2,45 +2,43 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.fillers.meta_analysis.printed import printed_roles
+from xlbayes_reports.fillers.meta_analysis.measures import (
+    LOG,
+    MEASURES,
+    is_plain,
+    measure_of,
+    plain_name,
+    stated_measure,
+)
+from xlbayes_reports.fillers.meta_analysis.printed import printed_roles, with_parts
 from xlbayes_reports.headings import words_and_numbers
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.meta_analysis import Measure
 
-# Each pattern is for a whole name, in lower case with one space between its words. The first to fit holds.
-_LOG = r"(?:log|ln) ?"
-_MEASURES: dict[Measure, str] = {
-    "odds ratio": "a?or|odds ratio",
-    "risk ratio": "a?rr|risk ratio|relative risk",
-    "hazard ratio": "a?hr|hazard ratio",
-    "ratio": "irr|(?:.* )?ratio",
-    "risk difference": "rd|risk difference",
-    "standardised difference": "smd|d|g|cohen(?: ?s)? d|hedges(?: s)? g|standardi[sz]ed (?:mean )?difference",
-    "difference": "md|wmd|(?:mean )?diff(?:erence)?|yi?|te|es|b|beta|coef(?:ficient)?"
-    "|(?:.* )?(?:estimate|effect)(?: size)?",
-}
+# Each pattern is for a whole `plain_name`. The first to fit holds.
 _INTERVAL = r"(?:.* )?(?:{})(?: .*)?".format
 _OF_ESTIMATES = {
     "error": r"(?:.* )?(?:sei?|sete|selog\w*|seln\w*|std ?err(?:or)?|st err|standard error)(?: .*)?|sigma",
-    "variance": rf"vi?|(?:var|(?:sampling )?variance)(?: ?{_LOG}\w+)?",
-    "low": _INTERVAL("low|lower|lb|ll|lcl|lci|start"),
-    "high": _INTERVAL("high|upper|ub|ul|ucl|uci|end"),
+    "variance": rf"vi?|(?:var|(?:sampling )?variance)(?: ?{LOG}\w+)?",
+    "low": _INTERVAL("low|lower|lb|ll|lcl|lci|cil|start"),
+    "high": _INTERVAL("high|upper|ub|ul|ucl|uci|ciu|end"),
 }
 _ARMS = {
-    "treated": "t|e|1|trt|treat|treated|treatment|exp|experimental|intervention|active|exposed",
+    "treated": "t|e|1|trt|treat|treated|treatment|exp|experimental|intervention|active|exposed|variant",
     "control": "c|2|0|ctl|ctrl|cont|control|controls|placebo|comparison|comparator|unexposed",
 }
 _CONTROLS = "placebo|control|sham|usual care|no treatment"
 _NO_TREATMENT = _ARMS["control"] + "|all|total|overall|both"
 _OF_ARMS = {
-    "events": "r|x|events?|deaths?|cases|pos|responders|successes",
+    "events": "r|x|events?|deaths?|cases|pos|responders|successes|conversions",
     "non-events": "neg|non ?events?",
-    "size": "n|total|size|patients|participants",
+    "size": "n|total|size|patients|participants|visitors|users",
     "mean": "m|mean",
     "sd": "sd",
 }
@@ -78,6 +76,12 @@ class Layout:
     is_log: bool  # the estimates are the logs of ratios
 
     @property
+    def is_guessed(self) -> bool:
+        """Whether nothing says what the estimates are, and they are only taken for differences."""
+        estimate = self.figures.get("estimate")
+        return self.measure == "difference" and estimate is not None and is_plain(estimate)
+
+    @property
     def printed(self) -> FileColumn | None:
         """The column that holds both ends of an interval."""
         return low if (low := self.figures.get("low")) is self.figures.get("high") else None
@@ -89,15 +93,6 @@ class Layout:
         return "deaths" if events and "death" in plain_name(events) else "the outcome"
 
 
-def plain_name(column: FileColumn) -> str:
-    """Less a remark in brackets at its end, unless that is of logs, as in log(OR) and SE (log OR)."""
-    name = re.sub(r"(?<=\w)[ ,]*[(\[]?9[059] ?% ?CI[)\]]?$", "", column.name, flags=re.IGNORECASE)
-    name = re.sub(r"(.+?) *\((log|ln)\)$", r"\2 \1", name, flags=re.IGNORECASE)
-    if not re.search(rf"\b{_LOG}\(?\w{{2,3}}\)", name, re.IGNORECASE):
-        name = re.sub(r"\(.*\)$", "", name) or name
-    return " ".join(words_and_numbers(replace(column, name=name)))
-
-
 def level_of_intervals(layout: Layout) -> float:
     """As a heading such as "90% CI lower" states it."""
     low = layout.figures.get("low")
@@ -107,9 +102,12 @@ def level_of_intervals(layout: Layout) -> float:
 
 def choose_layout(table: Table, request: Request) -> Layout:
     """An estimate with its error, its variance or its interval; or else two arms' counts or means."""
+    table = copy(table)
+    table.columns = [part for column in table.columns for part in with_parts(column)]
     found: dict[str, list[FileColumn]] = {}
     for column in table.columns:
-        if column.kind == "values" and (role := next(_roles(plain_name(column)), None)):
+        role = next(_roles(plain_name(column)), None) if column.kind == "values" else None
+        if role and not (role.endswith(" sd") and column.sample == {"0"}):  # RevMan's mark of no use
             found.setdefault(role, []).append(column)
     _prefer_logs(found, request)
     for role, name, option in (("estimate", request.value, "--value"), ("error", request.sd, "--sd")):
@@ -122,6 +120,10 @@ def choose_layout(table: Table, request: Request) -> Layout:
             found["variance" if is_variance else role] = [column]
     if not request.sd and not {"low", "high"} <= found.keys():
         _add_printed(table, found)
+    # An estimate that may be a ratio or a difference says less than the counts do.
+    are_plain = not request.value and all(map(is_plain, found.get("estimate", ())))
+    if are_plain and "control events" in found and (layout := _two_arms(table, found)):
+        return layout
     for roles in _estimate_roles(found, is_told=bool(request.sd)):
         if all(role in found for role in roles):
             figures = _one_each(table, found, roles)
@@ -129,7 +131,14 @@ def choose_layout(table: Table, request: Request) -> Layout:
                 _OF_CORRELATIONS["correlation"], plain_name(figures["estimate"])
             ):
                 return Layout(figures, "correlation", is_log=False)
-            return Layout(figures, *_measure_of(figures["estimate"]))
+            if (
+                "low" in roles
+                and is_plain(figures["estimate"])
+                and (stated := stated_measure(table, request))
+            ):
+                are_logs = stated.endswith("ratio") and not figures["low"].holds_only("[^-\N{MINUS SIGN}].*")
+                return Layout(figures, stated, are_logs)
+            return Layout(figures, *measure_of(figures["estimate"]))
     if not request.value and (layout := _two_arms(table, found)):
         return layout
     # Beside a standard error or an arm, a correlation is more likely that between two readings of a person.
@@ -168,10 +177,10 @@ def _add_printed(table: Table, found: dict[str, list[FileColumn]]) -> None:
 def _prefer_logs(found: dict[str, list[FileColumn]], request: Request) -> None:
     """Of a ratio and its own log, the log is what an error goes with."""
     estimates = found.get("estimate", [])
-    measures = sorted(map(_measure_of, estimates))
+    measures = sorted(map(measure_of, estimates))
     has_error = request.sd or found.keys() & {"error", "variance"}
     if len(estimates) == 2 and measures == [(measures[0][0], False), (measures[0][0], True)] and has_error:
-        found["estimate"] = [each for each in estimates if _measure_of(each)[1]]
+        found["estimate"] = [each for each in estimates if measure_of(each)[1]]
 
 
 def _refuse_control_first(table: Table, treated: FileColumn) -> None:
@@ -248,7 +257,7 @@ def _roles(name: str) -> Iterator[str]:
     for arm, arm_words in _ARMS.items():
         yield from (f"{arm} {part}" for part, words in _OF_ARMS.items() if _arm_in(name, arm_words, words))
     yield from (role for role, pattern in _OF_ESTIMATES.items() if re.fullmatch(pattern, name))
-    if any(re.fullmatch(f"(?:{_LOG})?(?:{pattern})", name) for pattern in _MEASURES.values()):
+    if any(re.fullmatch(f"(?:{LOG})?(?:{pattern})", name) for pattern in MEASURES.values()):
         yield "estimate"
 
 
@@ -256,10 +265,10 @@ def _estimate_roles(found: Mapping[str, Sequence[FileColumn]], is_told: bool) ->
     """Best first. Beside a ratio, a plain "SE" may be that of the ratio or of its log, so it needs --sd."""
     if "estimate" not in found:
         return
-    measure, is_log = _measure_of(found["estimate"][0])
+    measure, is_log = measure_of(found["estimate"][0])
     is_ratio = measure.endswith("ratio") and not is_log
     for role in ("error", "variance"):
-        if role in found and (is_told or not is_ratio or re.search(_LOG, plain_name(found[role][0]))):
+        if role in found and (is_told or not is_ratio or re.search(LOG, plain_name(found[role][0]))):
             yield "estimate", role
     yield "estimate", "low", "high"
     if is_ratio and "error" in found:
@@ -282,15 +291,6 @@ def _one_each(
                 f"{remedy.get(role, 'rename one')}."
             )
     return {role: found[role][0] for role in roles}
-
-
-def _measure_of(estimate: FileColumn) -> tuple[Measure, bool]:
-    name = plain_name(estimate)
-    bare = re.sub(f"^{_LOG}", "", name)
-    measure: Measure = next(
-        (each for each, words in _MEASURES.items() if re.fullmatch(words, bare)), "difference"
-    )
-    return measure, bare != name and measure.endswith("ratio")
 
 
 def choose_names(table: Table, request: Request, taken: Sequence[FileColumn]) -> list[FileColumn]:

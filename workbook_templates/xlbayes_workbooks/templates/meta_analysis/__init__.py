@@ -46,6 +46,7 @@ def build(review: Review | None = None) -> Book:
     analysis.each_study(book, plot)
     analysis.priors(book)
     bias.write(book, rows)
+    studies.check_typed_measure(book, review, is_report=is_report)
     book.method("The normal-normal hierarchical model.", workings.METHOD)
     workings.model(book, rows)
     return book

@@ -44,3 +44,4 @@ class Review:
     measure: Measure
     outcome: str
     level: float = 0.95  # of the studies' own intervals
+    is_guessed: bool = False  # whether the measure is

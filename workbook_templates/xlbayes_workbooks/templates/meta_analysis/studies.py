@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from xlbayes_workbooks.kit import Book, Column, Entry, Formula, rules, style, words
-from xlbayes_workbooks.templates.meta_analysis.review import Study
+from xlbayes_workbooks.templates.meta_analysis.review import Review, Study
 
 LEFT_OUT, FAULTY = "left out", "incomplete"
+_POOLED_ROWS = ("total", "total (*", "subtotal*", "overall", "overall (*", "pooled", "* effect* model")
 _ENTRIES = (
     ("estimates", "Estimate", "estimate", rules.NUMBER),
     ("errors", "Its standard error", "error", rules.POSITIVE),
@@ -24,8 +25,8 @@ ESTIMATE, ERROR, LOW, HIGH, X1, SD1, N1, X2, SD2, N2 = (f"[@{name}]" for name, *
 
 def write(book: Book, studies: Sequence[Study], rows: int) -> None:
     purpose = (
-        "For each study give an estimate with its standard error (of the log, for a ratio; for a "
-        "correlation, 1/SQRT(n-3)) or its interval, or else the results of its two arms."
+        "Give an estimate with its standard error (a ratio itself, with the error of its log; a "
+        "correlation, with 1/SQRT(n-3)) or its interval, or else the results of two arms."
     )
     sheet = book.sheet("Studies", "Studies", purpose, (26, *[10.5] * 10, 11.5, 11, 11, 9))
     sheet.freeze()
@@ -141,3 +142,20 @@ def _error() -> Formula:
         means=f'SQRT(IF(measure="difference",{SD1}^2/{N1}+{SD2}^2/{N2},{standardised}))',
         counts=error_of_counts(_A, _B, _C, _D),
     )
+
+
+def check_typed_measure(book: Book, review: Review, *, is_report: bool) -> None:
+    """Narrow intervals of ratios are too nearly symmetric for that to give them away."""
+    if is_report and not review.is_guessed:
+        return
+    near_one = "COUNT(interval_lows)=studies,MIN(interval_lows)>0.5,MAX(interval_highs)<2"
+    book.check(
+        "The estimates are no ratios",
+        f'NOT(AND(measure="difference",{near_one},ABS(SUM(estimates)/studies-1)<0.25))',
+        "Every estimate is near 1, as ratios are. If they are ratios, set the measure to one"
+        + ("; if not, head their column difference." if is_report else "."),
+        warning=not is_report,
+    )
+    if not is_report:
+        pooled = "+".join(f'COUNTIF(names,"{each}")' for each in _POOLED_ROWS)
+        book.check("No row is already pooled", f"{pooled}=0", "On Studies, clear the row of the total.")
