@@ -51,8 +51,20 @@ def test_arms_come_in_the_order_asked_for():
     assert [(row[0], row[8]) for row in rows] == [("A", pytest.approx(5 / 7 - 1)), ("C", "")]
 
 
-def test_an_arm_named_control_is_the_control():
-    table = x.AB_UPLIFT([["arm", "units", "total"], ["B", 100, 20], ["Control", 100, 10]])
+@pytest.mark.parametrize("column", ["day", "segment"])
+def test_rows_that_add_up_the_others_are_refused(column):
+    rows = [
+        [arm, name, units, units / 10]
+        for arm in "AB"
+        for name, units in (("1", 300), ("2", 200), ("Total", 500))
+    ]
+    refusal = x.AB_UPLIFT([["arm", column, "units", "total"], *rows])
+    assert "add up the others" in refusal.message
+
+
+@pytest.mark.parametrize("control", ["Control", "old", "before", "Placebo", "C (control)"])
+def test_an_arm_named_like_a_control_is_the_control(control):
+    table = x.AB_UPLIFT([["arm", "units", "total"], ["B", 100, 20], [control, 100, 10]])
     assert records(table)["B"]["observed"] == pytest.approx(1)
 
 

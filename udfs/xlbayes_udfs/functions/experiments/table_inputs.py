@@ -12,6 +12,7 @@ from xlbayes.experiments.totals import VALUE, Totals
 from xlbayes_udfs.boundary.arguments import numbers_or_nan
 from xlbayes_udfs.boundary.groups import Labels, labels_in
 from xlbayes_udfs.cells import Cell, Grid, flat, is_blank, label_key, pass_on_errors, shown
+from xlbayes_udfs.cells.words import TOTALS
 from xlbayes_udfs.functions.experiments.table import (
     MOST_ARMS,
     MOST_COVARIATES,
@@ -49,14 +50,26 @@ def table_in(grid: Grid) -> Table:
     arms = columns.labels("arm").at_most(MOST_ARMS, "arms")
     if "" in arms.names:
         raise Unreadable("A row of totals has no arm; fill it in, or clear the row.")
+    days, segments = columns.labels("day"), columns.labels("segment").at_most(MOST_SEGMENTS, "segments")
+    for labels in (days, segments):
+        _refuse_subtotals(labels, units)
     nonzero = None if is_several.any() or sums[:, VALUE].min() < 0 else 1.0 * (sums[:, VALUE] > 0)
     return Table(
         rows if has_spread else rows.as_trials(),
         arms,
-        in_time(columns.labels("day")),
-        columns.labels("segment").at_most(MOST_SEGMENTS, "segments"),
+        in_time(days),
+        segments,
         columns.numbers("nonzero", least=0, needed=True) if "nonzero" in columns.cells else nonzero,
     )
+
+
+def _refuse_subtotals(labels: Labels, units: Array) -> None:
+    for at in np.flatnonzero(2 * np.bincount(labels.places, units) == units.sum()):
+        if label_key(labels.names[at]) in (*TOTALS, "all", "overall"):
+            raise Unreadable(
+                "In totals, the rows of {name} add up the others; leave them out.",
+                name=shown(labels.names[at]),
+            )
 
 
 class _Columns:

@@ -43,7 +43,8 @@ def _arms(sheet: Sheet, plan: Plan) -> None:
 
     sheet.heading("The arms")
     is_first = 'SUMPRODUCT(--(INDEX(keys,1):[@keys]<>""))=1'
-    is_control = f'--IF(control="",{is_first},[@keys]=LOWER(SUBSTITUTE(control," ","")))'
+    by_default = f'IF(COUNTIF(keys,"*control*")=1,ISNUMBER(SEARCH("control",[@keys])),{is_first})'
+    is_control = f'--IF(control="",{by_default},[@keys]=LOWER(SUBSTITUTE(control," ","")))'
     sheet.table(
         plan.rows,
         Column("keys", "Arm, as it is matched", Formula('LOWER(SUBSTITUTE(INDEX(names,[#])," ",""))'), None),
