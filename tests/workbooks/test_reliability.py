@@ -305,12 +305,3 @@ def test_the_shape_within_groups_has_the_precision_of_all_their_failures():
     assert [named[f"within_shape{end}"] for end in ("_low", "", "_high")] == pytest.approx(
         3 * np.exp([-half_width, 0, half_width]), rel=0.01
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "hours", "is_total"), [("Grand Total", 1, True), ("Fleet", 900, True), ("D", 901, False)]
-)
-def test_a_row_of_totals_is_no_unit(monkeypatch, name, hours, is_total):
-    monkeypatch.setattr(reliability, "_CAPACITY", 15)
-    cells = {"names": [*"ABC", name], "sizes": [200, 300, 400, hours], "totals": [1, 4, 2, 7]}
-    assert ("count them twice" in run(reliability.build(), **cells)["status"]) == is_total

@@ -47,8 +47,6 @@ def workbook(fleet: Fleet, title: str, source: str, unit_rows: int, life_rows: i
     if fleet.lives:
         life.model(book, fleet)
     workings.checks(book, fleet)
-    if fleet is _EXAMPLE:  # a report has left such rows out
-        workings.check_no_total(book)
     return book
 
 

@@ -202,17 +202,6 @@ def checks(book: Book, fleet: Fleet) -> None:
     )
 
 
-def check_no_total(book: Book) -> None:
-    """By its name, or by being the sum of three rows or more."""
-    is_named = '(RIGHT(" "&TRIM(names),6)=" total")+(TRIM(names)="totals")'
-    is_sum = "(units>3)*(totals>0)*(totals=failures/2)*(sizes=exposure/2)"
-    book.check(
-        "No row is a total",
-        f"SUMPRODUCT({is_named}+{is_sum})=0",
-        "Units has a row that totals the others, which would count them twice. Clear it.",
-    )
-
-
 def _assumptions_of_counts(book: Book, fleet: Fleet) -> None:
     if fleet.trend is None:
         book.untested("a constant rate", "That takes the age at each failure, or counts for 6 dates or more.")
