@@ -11,7 +11,7 @@ from xlbayes_workbooks.templates._groups import Best, Outcome
 Ages = Literal["inspected", "rounded", "completed"]
 
 _OF_THE_FILE = ("path", "decimal_mark", "reading")
-_FLAGS = {"metrics": "value", "guardrails": "guardrail", "covariates": "covariate"}
+_FLAGS = {"metrics": "value", "guardrails": "guardrail", "covariates": "covariate", "from_new": "from-new"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Request:
     failed: str | None = None
     count: str | None = None
     ages: Ages | None = None
+    from_new: bool | None = None  # whether a log of repairs began when its units were new
     decimal_mark: str | None = None
     reading: Reading = field(default_factory=Reading)
 

@@ -83,6 +83,7 @@ class _OnceEach(click.Command):
     type=_choice("inspected", "rounded", "completed"),
     help="Whether a failure at 5 was found by 5, was nearest to 5, or came between 5 and 6.",
 )
+@click.option("--from-new/--no-from-new", default=None, help="Whether a log of repairs began at age 0.")
 @click.option(
     "--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip, if there are several."
 )

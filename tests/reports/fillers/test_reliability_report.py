@@ -731,19 +731,20 @@ def test_a_meter_that_barely_grows_is_no_exposure_for_each_period(read):
 
 def test_a_history_that_starts_late_is_not_taken_for_wear(read, report):
     rows = list(zip(DAYS, 9000 + np.cumsum(GAPS), strict=True))
-    with pytest.raises(InputError, match=r'--outcome counts.*"since new"'):
+    with pytest.raises(InputError, match=r"--no-from-new.*--from-new"):
         read("date,odometer", rows)
-    result = report("date,odometer", rows, outcome="counts")
+    result = report("date,odometer", rows, from_new=False)
     assert (result["failures"], result["exposure"]) == (23, GAPS[1:].sum())
     assert (result["checks_pass"], result["dispersion"]) == (True, 1)
     with pytest.raises(InputError, match="already old"):
         read("cumulative hours", zip(90_000 + np.cumsum(GAPS)))
     assert read("date,hours since new", rows) == (24, 9000 + GAPS.sum(), "repaired")
+    assert read("date,odometer", rows, from_new=True) == (24, 9000 + GAPS.sum(), "repaired")
 
 
 def test_a_history_that_starts_late_is_still_tested_for_a_trend(report):
     gaps = evenly(stats.expon(scale=400), 120) * np.geomspace(3, 0.3, 120)
-    result = report("odometer", zip(500_000 + np.cumsum(gaps).round()), outcome="counts")
+    result = report("odometer", zip(500_000 + np.cumsum(gaps).round()), from_new=False)
     assert "The rate is rising" in result["status"]
 
 

@@ -30,7 +30,7 @@ def undone(export: Export, cells: Cells, asked: Asked, rows: Sample, *, is_share
                 f"{asked.value.name} only ever grows, like a running total. If each row includes those "
                 "before it, say --cumulative; if each is one period's own, say --no-cumulative."
             )
-        if figures and export.periods and dwindle(*figures):
+        if figures and export.periods and not export.periods.are_dates and dwindle(*figures):
             name = export.periods.column.name
             raise InputError(
                 f"{asked.value.name} only falls while the size stays the same, as if one lot of users were "

@@ -149,6 +149,7 @@ _OPTIONS = {
     "count",
     "ages",
     "outcome",
+    "from_new",
     "where",
 }
 FILLER = Filler(_fill, {"groups": _GROUPS}, frozenset(_OPTIONS))

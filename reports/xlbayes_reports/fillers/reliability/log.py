@@ -244,7 +244,9 @@ class Log:
 
     def _unwatched(self, history: History) -> Mask:
         """The first rows of units that were in service before their log began."""
-        time = self.columns.time
+        time, from_new = self.columns.time, self._request.from_new
+        if from_new is not None:
+            return history.is_first & (not from_new)
         if not isinstance(time, FileColumn) or self._has_starts or SINCE_NEW.search(time.name):
             return np.zeros(len(self.ages), np.bool_)
         are_readings = not self.repaired and not (
@@ -252,14 +254,13 @@ class Log:
         )
         if are_readings:
             return late_readings(self.exposures, self.failures, history.is_first, history.is_last)
-        is_late = may_start_late(history, is_a_meter=history.is_a_meter(time.name))
-        if is_late and not self._request.outcome:
+        if may_start_late(history, is_a_meter=history.is_a_meter(time.name)):
             raise InputError(
                 f"The first failures come far later in {time.name} than the gaps between the rest. If the "
-                "log began when its units were already old, say --outcome counts, to count from each one's "
-                'first row. If it has every failure since new, add "since new" to that heading.'
+                "log began when its units were already old, say --no-from-new, to count from each one's "
+                "first row. If it has every failure since new, say --from-new."
             )
-        return history.is_first & is_late
+        return np.zeros(len(self.ages), np.bool_)
 
     def _whole(self, reader: Numbers, blank: float | None) -> Floats:
         frame = self.totals.frame
