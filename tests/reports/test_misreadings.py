@@ -247,3 +247,11 @@ def test_merged_labels_and_a_marked_total_give_what_a_clean_file_gives(tmp_path)
     workbook.save(tmp_path / "merged.xlsx")
     with pytest.raises(InputError, match="row 4 has nothing for users"):
         figures_of(tmp_path / "merged.xlsx")
+
+
+@pytest.mark.parametrize(("heading", "counted"), [("failures", 10), ("result", 30), ("passed", 30)])
+def test_a_heading_says_which_word_is_counted(report, heading, counted):
+    assert (
+        report("coin", {"lot": range(40), heading: ["Pass", "Fail", "Pass", "Pass"] * 10}, heading)["heads"]
+        == counted
+    )

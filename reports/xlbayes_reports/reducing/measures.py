@@ -51,7 +51,7 @@ class Measure:
         self.value: Reader | None = None
         if isinstance(column := roles.value, FileColumn):
             mark = roles.decimal_mark or table.decimal_mark(column)
-            spelling = Spelling.of_outcomes(column.sample, mark)
+            spelling = Spelling.of_outcomes(column.sample, mark, column.name)
             self.value = Numbers(column, spelling) if roles.yes is None else YesIf(column, [roles.yes])
         self.size, self.sd = (
             numbers(table, each, roles.decimal_mark) if isinstance(each, FileColumn) else None

@@ -29,7 +29,7 @@ from xlbayes_udfs.cells.headings import is_heading
 from xlbayes_udfs.cells.labels import key_among, label_keys
 from xlbayes_udfs.cells.meanings import are_one_series, code_of_failure, counts_noes
 from xlbayes_udfs.cells.numbers import currencies_in, decimal_marks, largest_beside_percentages, plain
-from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, NAMED_NOES, NAMED_YESES, outcome_words
+from xlbayes_udfs.cells.words import FATE_LETTERS, FATES, counting_noes, outcome_words
 
 MOST_CATEGORIES = 1000
 
@@ -223,7 +223,7 @@ def _numbers(
     texts = {cell for cell in cells if type(cell) is str} if known is None else set()
     words = _two_way_words(texts, name, counts_failures) if outcomes is Outcomes.TWO_WAY else {}
     if counts_noes and not counts_failures:
-        words |= {word: 1 - words[word] for word in words.keys() & _named_sides(words)}
+        words = counting_noes(words)
     marks = decimal_marks(texts) if any("," in text for text in texts) else set()
     mark = marks.pop() if len(marks) == 1 else None
     if len(currencies_in(texts)) > 1:
@@ -281,11 +281,6 @@ def _two_way_words(texts: set[str], name: str, counts_failures: bool) -> dict[st
     if "t" in seen and "t" not in words:
         raise Unreadable(f"In {name}, T could mean tails or TRUE; write the words in full, or use 1 and 0.")
     return words
-
-
-def _named_sides(words: dict[str, float]) -> set[str]:
-    """The words that say what happened. T is one where it is tails."""
-    return {*NAMED_YESES, *NAMED_NOES, *(["t"] if words.get("t") == 0 else [])}
 
 
 def _categories(grid: Grid) -> list[str]:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from xlbayes_udfs.cells.meanings import counts_noes
 from xlbayes_udfs.cells.numbers import currencies_in, largest_beside_percentages, plain, readings
-from xlbayes_udfs.cells.words import MISSING, outcome_words
+from xlbayes_udfs.cells.words import MISSING, counting_noes, outcome_words
 
 # Beyond these a square, or its rounding error, would leave the range of a float.
 LARGEST, SMALLEST = 1e100, 1e-100
@@ -26,8 +27,9 @@ class Spelling:
     _currencies: set[str] = field(default_factory=set)
 
     @classmethod
-    def of_outcomes(cls, sample: Iterable[str], mark: str | None) -> "Spelling":
-        return cls(mark, outcome_words(set(map(plain, sample))))
+    def of_outcomes(cls, sample: Iterable[str], mark: str | None, heading: str = "") -> "Spelling":
+        words = outcome_words(set(map(plain, sample)))
+        return cls(mark, counting_noes(words) if counts_noes(heading) else words)
 
     def read(self, text: str) -> float:
         """The value, or NaN where it is missing."""

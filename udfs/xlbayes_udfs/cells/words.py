@@ -68,3 +68,9 @@ def outcome_words(seen: Set[str], *, counts_failures: bool = False) -> dict[str,
     if not counts_failures:
         return words
     return words | FATES | ({} if seen & {"t", "true", "false"} else FATE_LETTERS)
+
+
+def counting_noes(words: dict[str, float]) -> dict[str, float]:
+    """With 1 for fail or tails, and 0 for pass or heads. Yes and no stay as they are."""
+    sides = {*NAMED_YESES, *NAMED_NOES, *(["t"] if words.get("t") == 0 else [])}
+    return {word: 1 - value if word in sides else value for word, value in words.items()}

@@ -4,13 +4,10 @@ import re
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.headings import TIME_UNITS, name_words, word_set
+from xlbayes_udfs.cells.words import SURVIVOR_NAMES
 
 STATUSES = word_set("status state event outcome result indicator flag fate censor cens censoring")
-SURVIVORS = word_set(
-    "censored suspended suspension suspensions running survived survivor survivors surviving alive unfailed "
-    "passed pass ok okay good working intact healthy functional operational active runout success "
-    "zensiert censuré censurado"
-)
+SURVIVORS = SURVIVOR_NAMES | word_set("okay good healthy functional operational active")
 _SAMPLES = word_set("tested inspected sample samples")
 TESTED = _SAMPLES | word_set("size devices population")
 END_OF_RECORD = frozenset({"end", "end of observation"})
