@@ -49,7 +49,7 @@ def _settings(sheet: Sheet, plan: Plan) -> None:
     if not plan.is_typed:
         for label, field in metrics.inputs(plan.primary):
             sheet.fields(label, field)
-    sheet.input("control", "Control arm (if not so named, or first)", plan.control, text)
+    sheet.input("control", "Control arm (optional)", plan.control, text)
     if primary.guardrail:
         sheet.input("guardrail_1", "Guardrail", primary.guardrail, metrics.LIMIT, phrases.SIGNED)
     clear = rules.number("above 50%, up to 99.99%", "AND(@>0.5,@<=0.9999)")
