@@ -266,3 +266,9 @@ def test_a_row_that_adds_up_the_arms_is_refused_but_an_arm_of_that_name_is_not()
     rows = [["arm", "units", "total"], ["A", 1000, 50], ["B", 1000, 90]]
     assert "adds up the arms" in x.AB_DATA([*rows, ["Grand Total", 2000, 140]]).message
     assert len(x.AB_DATA([*rows, ["Total", 1000, 70]])) == 4
+
+
+def test_amounts_with_no_spread_say_what_is_missing():
+    assert (
+        "give SDs" in x.AB_UPLIFT([["arm", "units", "total"], ["A", 900, 523.5], ["B", 900, 571.2]]).message
+    )

@@ -108,6 +108,8 @@ def AB_UPLIFT(
     pair, more = [base, rival], {}
     if by == "arm":
         names, units, uplifts = table.arms.names, cells.units.sum(axis=1), comparing.variants(cells)
+        if outcome == "auto" and np.isnan(uplifts).all():
+            analyse(cells, kind).estimates.data()  # whose refusal says why no row can be filled
     elif by == "day":
         names, units = table.days.names, cells.units[pair].sum(axis=0).cumsum()
         if len(names) > _MOST_ROWS:
