@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from xlbayes_reports.files import FileColumn, Table
+from xlbayes_reports.files.table import SAMPLE_ROWS
 from xlbayes_reports.headings import (
     are_complements,
     counts_the_rest,
@@ -16,7 +17,6 @@ from xlbayes_reports.headings import (
     word_set,
 )
 from xlbayes_reports.reducing import Roles
-from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some, spoken
 from xlbayes_udfs.cells.numbers import plain
@@ -47,7 +47,7 @@ _USER_ID = re.compile(r"(user|customer|visitor)[ _]?id|user|uuid", re.IGNORECASE
 _SPREADS = word_set("sd std stdev stddev")
 _NOT_SDS = word_set("se sem err error stderr var variance")
 _MEASURES = word_set("metric measure variable kpi statistic indicator")
-_GOALS = _MEASURES | word_set("goal step stage funnel endpoint outcome")
+_GOALS = _MEASURES | word_set("goal step funnel endpoint outcome")
 _MOMENTS = ({"pre", "post"}, {"before", "after"}, {"pretest", "posttest"}, {"baseline", "followup"})
 _NEARLY_FULL = 0.75
 _BOOKKEEPING = word_set("id uid userid uuid rownames row index date day week month year period timestamp")
@@ -135,7 +135,7 @@ def choose_columns(table: Table, request: Request, needs: Needs, taken: Collecti
     )
     _refuse_misreadings(roles, request, needs)
     are_totals = size != 1 or "value" in name_words(value)
-    refuse_rows_of_several_kinds(table, request, [group, *named, *taken], value.name, are_totals=are_totals)
+    refuse_rows_of_several_kinds(table, [group, *named, *taken], value.name, are_totals=are_totals)
     return roles
 
 
@@ -148,11 +148,18 @@ def tally_of_rows(table: Table, roles: Roles) -> FileColumn | None:
     others = [each for each in others if not (is_bookkeeping(each) and len(each.sample) == len(rows))]
     wholes = [each for each in others if each.holds_only(r"\d+([,. ]\d{3})*") and not _is_two_way(each)]
     count = only([each for each in wholes if names_a_tally(each)] or wholes)
+    others = [
+        each for each in others if each.kind != "text" or 2 * _filled(table, each) > len(rows)
+    ]  # not notes
     keys = [each for each in (roles.group, roles.value, *others) if each and each is not count]
     distinct = {tuple(row[each.position] for each in keys if each.position < len(row)) for row in rows}
     is_full = len(distinct) == len(rows) >= _NEARLY_FULL * math.prod(len(each.sample) for each in keys)
     has_repeats = len(roles.value.sample) < len(rows)  # the first rows of a long file may be of one group
     return count if count and is_full and has_repeats and not is_bookkeeping(count) else None
+
+
+def _filled(table: Table, column: FileColumn) -> int:
+    return sum(column.position < len(row) and bool(row[column.position].strip()) for row in table.first_rows)
 
 
 def names_a_tally(column: FileColumn) -> bool:
@@ -183,23 +190,29 @@ def _refuse_arms_side_by_side(table: Table, free: Sequence[FileColumn], value: F
 
 
 def refuse_rows_of_several_kinds(
-    table: Table, request: Request, used: Sequence[object], mixed: str, *, are_totals: bool
+    table: Table, used: Sequence[object], mixed: str, *, are_totals: bool
 ) -> None:
     """A long table can hold several metrics or experiments, or rows from before the test as well as after."""
-    used = [*used, *(each.column for each in row_filters(table, request.where))]
-    unused = [each for each in table.columns if each not in used]
+    unused = [each for each in table.columns if each not in (*used, *table.hand_picked)]
     for column in (each for each in unused if each.kind == "text" and 1 < len(each.sample) < 100):
         labels = {re.sub(r"[\W_]", "", plain(text)) for text in column.sample}
         words = name_words(column) - {"name", "id", "key", "type"}
         names_goals = words == {"experiment"} or (
             are_totals and words and (words <= _GOALS or words & _MEASURES)
         )
-        if names_goals or any(pair <= labels for pair in _MOMENTS):
+        if names_goals or (any(pair <= labels for pair in _MOMENTS) and not _has_each_person_once(table)):
             kinds = sorted(column.sample)
             raise InputError(
                 f"{mixed} would mix the rows of {some(kinds, 3)}: keep to one, as with "
                 f'--where "{column.name}={kinds[0]}", or give --where for each that belongs.'
             )
+
+
+def _has_each_person_once(table: Table) -> bool:
+    is_whole = table.likely_rows < SAMPLE_ROWS
+    return is_whole and any(
+        names_people(each) and len(each.sample) == len(table.first_rows) for each in table.columns
+    )
 
 
 def _refuse_misreadings(roles: Roles, request: Request, needs: Needs) -> None:
@@ -255,7 +268,7 @@ def is_exposure(size: FileColumn | float) -> bool:
     return isinstance(size, FileColumn) and bool(name_words(size) & _EXPOSURES - {"demands"})
 
 
-def _is_size(column: FileColumn) -> bool:
+def is_size(column: FileColumn) -> bool:
     words = name_words(column)
     return (
         bool(words & (_TRIALS | _EXPOSURES))
@@ -309,7 +322,7 @@ def _has_words(column: FileColumn | float) -> bool:
 
 def _value(table: Table, numbers: Sequence[FileColumn]) -> FileColumn:
     numbers = [each for each in numbers if not any(counts_the_rest(each, other) for other in numbers)]
-    sizes = [each for each in numbers if _is_size(each)]
+    sizes = [each for each in numbers if is_size(each)]
     others = [each for each in numbers if each not in sizes]
     hinted = [each for each in others if name_words(each) & _OUTCOMES]
     counts = [each for each in hinted if not _is_share(each)] if sizes else []
@@ -323,7 +336,7 @@ def _value(table: Table, numbers: Sequence[FileColumn]) -> FileColumn:
 def _size(
     table: Table, value: FileColumn | float, numbers: Sequence[FileColumn], request: Request, needs: Needs
 ) -> FileColumn | float:
-    sizes = [each for each in numbers if _is_size(each)]
+    sizes = [each for each in numbers if is_size(each)]
     if needs.takes_yes_no and _is_two_way(value):
         sizes += [each for each in numbers if name_words(each) and name_words(each) <= _TALLIES]
     # Sessions or days may be a row's size, or only something else that was recorded of each user.

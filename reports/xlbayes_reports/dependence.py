@@ -1,14 +1,15 @@
 """A group's rows that are not independent: running totals, and several rows of one user."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.headings import FEWEST_PEOPLE, holds_ids, names_people
-from xlbayes_reports.reducing import Roles, Totals
+from xlbayes_reports.misread_totals import MOST_ROWS_OF_TOTALS
+from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.keys import Keys, has_no_key
-from xlbayes_reports.reducing.numbering import has_repeats, numbered
+from xlbayes_reports.reducing.numbering import has_repeats, joined, numbered
 from xlbayes_reports.reducing.series import MOST_FALLS, is_last, only_grow, rows_before
 from xlbayes_reports.reducing.sums import Codes, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
@@ -21,9 +22,14 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
     if are_running is False or (are_running is None and not isinstance(totals.roles.size, FileColumn)):
         return totals
     groups, values, sizes = totals.frame[totals.labels], totals.values * 1, totals.sizes
+    listed = np.arange(len(groups))
+    growing = (
+        each
+        for each in _series(totals)
+        if any(only_grow(each, way * listed, values, sizes) for way in (1, -1))
+    )
     if are_running is None:
-        listed = np.arange(len(groups))
-        if any(only_grow(groups, order, values, sizes) for order in (listed, -listed)):
+        if next(growing, None) is not None:
             raise InputError(
                 "The figures only ever grow, like running totals. If each row includes those before it, say "
                 "--cumulative; if each stands for itself, say --no-cumulative."
@@ -31,17 +37,28 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
         return totals
     if sizes is None:
         raise InputError("--cumulative needs the trials or exposure so far: name that column with --size.")
-    before = rows_before(groups, sizes, values)
+    before = rows_before(next(growing, groups), sizes, values)
     if values.min() >= 0 and np.mean((before >= 0) & (values < values[before])) > MOST_FALLS:
         raise InputError("A group's figures rise and fall, so are no running totals: leave out --cumulative.")
     last = Totals(totals.frame.without(~is_last(before)), totals.labels, totals.measure, totals.total_rows)
-    last.remarks.append("The figures are running totals, so only each group's last row is used.")
+    last.remarks.append("The figures are running totals, so only the last row of each series is used.")
     return last
 
 
-def users_in(table: Table, roles: Roles) -> list[Keys]:
+def _series(totals: Totals) -> Iterator[Codes]:
+    """What may each have a running total: a group, or its part in one segment, or in several at once."""
+    yield (finest := (groups := totals.frame[totals.labels]))
+    table = totals.frame.table
+    others = [each for each in table.columns if each is not totals.roles.group and each.kind == "text"]
+    segments = [each for each in others if 1 < len(each.sample) <= len(table.first_rows) / 3]
+    for column in segments if table.likely_rows <= MOST_ROWS_OF_TOTALS else ():
+        keys = totals.frame[Keys(column)]
+        yield joined(groups, keys)
+        yield (finest := joined(finest, keys))
+
+
+def users_in(table: Table, taken: Sequence[object]) -> list[Keys]:
     """A reader for each column that may identify users. A sample of one would miss those who come back."""
-    taken = roles.group, roles.value, roles.size, roles.sd
     return [Keys(each) for each in table.columns if names_people(each) and each not in taken]
 
 
@@ -57,7 +74,8 @@ def design_effect(totals: Totals, readers: Sequence[Keys]) -> tuple[float, FileC
 
 def _variance_ratio(totals: Totals, keys: Codes) -> float:
     """The variance from the spread between users over that from the spread between rows (Kish, 1965)."""
-    if not has_repeats(keys):
+    are_tallies = totals.roles.size_is_frequency or totals.roles.value_is_mean
+    if not (are_tallies or has_repeats(keys)):
         return 1.0
     groups, count = totals.frame[totals.labels], len(totals.rows)
     codes, named = numbered(keys)
@@ -70,5 +88,9 @@ def _variance_ratio(totals: Totals, keys: Codes) -> float:
     residuals = totals.values - means[groups] * (1 if totals.sizes is None else totals.sizes)
     of_users = sums_by(pairs, pair_count, residuals)
     between_users = sums_by(group_of_pair, count, of_users, of_users) * ratio(users, users - 1)
-    between_rows = sums_by(groups, count, residuals, residuals) * ratio(rows, rows - 1)
+    between_rows = sums_by(groups, count, residuals, residuals)
+    if are_tallies:  # of the observations that the rows stand for
+        rows = totals.group_sizes
+        between_rows[totals.rows > 0] = [group.scatter for group in totals.groups]
+    between_rows *= ratio(rows, rows - 1)
     return float(ratio(between_users[users > 1].sum(keepdims=True), between_rows[users > 1].sum())[0])

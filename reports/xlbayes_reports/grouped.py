@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from xlbayes_reports.columns import Needs, choose_columns
 from xlbayes_reports.dependence import design_effect, users_in, without_earlier_totals
-from xlbayes_reports.files import FileColumn, Table, open_table
+from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.filling import Filled
 from xlbayes_reports.misread_totals import refuse_overlaps
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing import Roles, Totals, reduce_table
-from xlbayes_reports.reducing.readers import row_filters
+from xlbayes_reports.reducing.keys import Keys
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import not_used, some, spoken
 from xlbayes_workbooks.errors import InputError
@@ -17,13 +18,8 @@ from xlbayes_workbooks.kit import Book, Field, style
 MOST_LEFT_OUT = 0.1  # of the rows used
 IF_EMPTY_MEANS_NO = "If an empty cell means 0 or no, write that."
 _LINE = 160  # characters across the first page
-_NOT_COVERED = ("Left out", "Not used", "Only rows")
+_NOT_COVERED = ("Left out", "Not used", "Only rows", "No row")
 _MORE = "More on Source."
-
-
-def table_for(request: Request) -> Table:
-    wanted = [name for name in (request.group, request.value) if name]
-    return open_table(request.path, wanted, request.reading)
 
 
 def read_groups(
@@ -32,26 +28,23 @@ def read_groups(
     """With how many times the variance of independent rows the totals have, for users with several rows."""
     table = table or table_for(request)
     roles = roles or choose_columns(table, request, needs)
-    readers = users_in(table, roles)
-    totals = reduce_table(table, roles, needs.most_groups, request.where, readers)
+    readers = users_in(table, used := [roles.group, roles.value, roles.size, roles.sd])
+    totals = reduce_table(table, roles, needs.most_groups, readers)
     check_enough(totals, needs)
-    refuse_overlaps(totals, request)
+    refuse_overlaps(totals)
     totals = without_earlier_totals(totals, request.cumulative)
+    return totals, allowing_for_users(totals, readers, used)
+
+
+def allowing_for_users(totals: Totals, readers: Sequence[Keys], used: Sequence[object]) -> float:
+    """How many times the variance is, with remarks on that and on the columns that played no part."""
     times, users = design_effect(totals, readers)
     if users:
         totals.remarks.append(
             f"Rows with the same {users.name} are alike, so the variance is {times:,.1f} times as large."
         )
-    used = roles.group, roles.value, roles.size, roles.sd, users
-    totals.remarks += rows_and_columns_used(table, used, request)
-    return totals, times
-
-
-def rows_and_columns_used(table: Table, used: Sequence[object], request: Request) -> list[str]:
-    """Sentences on what --where keeps, and on the columns that played no part."""
-    filtered = [each.column for each in row_filters(table, request.where)]
-    only = [f"Only rows where {' and '.join(request.where)}."] if request.where else []
-    return only + not_used(table, [*used, *filtered])
+    totals.remarks += not_used(totals.frame.table, [*used, users])
+    return times
 
 
 def with_source(

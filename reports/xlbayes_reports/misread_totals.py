@@ -7,16 +7,21 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.reducing import Totals
-from xlbayes_reports.reducing.readers import Labels, row_filters
+from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Floats, ratio, sums_by
-from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some, spoken
 from xlbayes_workbooks.errors import InputError
 
 _FEWEST_FOR_A_SLOPE = 5  # rows
-_MOST_ROWS = 100_000  # beyond which a table is no hand's work, and each further column costs a reading
+MOST_ROWS_OF_TOTALS = (
+    100_000  # beyond which a table is no hand's work, and each further column costs a reading
+)
 _MOST_LABELS, _MOST_COMBINED = 100, 10
-_EVERYONE = re.compile(r"(all|totals?|overall|everyone)( (?!other)\w+s| traffic)?", re.IGNORECASE)
+_EVERYONE = re.compile(
+    "(all|totals?|overall|everyone)"
+    "( (users|visitors|sessions|traffic|customers|devices|platforms|channels|countries|regions|segments))?",
+    re.IGNORECASE,
+)
 
 
 def refuse_averages(totals: Totals) -> None:
@@ -40,12 +45,16 @@ def refuse_averages(totals: Totals) -> None:
         )
 
 
-def refuse_overlaps(totals: Totals, request: Request) -> None:
+def refuse_overlaps(totals: Totals) -> None:
     """A subtotal under any name, or the same people divided up twice, as by device and by country."""
     table, roles = totals.frame.table, totals.roles
-    if not isinstance(roles.size, FileColumn) or totals.sizes is None or table.likely_rows > _MOST_ROWS:
+    if (
+        not isinstance(roles.size, FileColumn)
+        or totals.sizes is None
+        or table.likely_rows > MOST_ROWS_OF_TOTALS
+    ):
         return
-    taken = roles.group, roles.value, roles.size, *(each.column for each in row_filters(table, request.where))
+    taken = roles.group, roles.value, roles.size, *table.hand_picked
     for column in (each for each in table.columns if each not in taken and _may_divide(each)):
         codes = totals.frame[labels := Labels(column)]
         shape = len(labels.names), len(totals.rows)
@@ -61,7 +70,7 @@ def refuse_overlaps(totals: Totals, request: Request) -> None:
                 f"In {column.name}, the rows of {some(again, 3)} seem to count the same "
                 f"{spoken(roles.size, 'trials')} as the others do. Keep to one lot, as with "
                 + " ".join(f'--where "{column.name}={each}"' for each in again)
-                + "."
+                + ", or give --where for each label that belongs."
             )
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from xlbayes_reports.columns import Needs, choose_columns
+from xlbayes_reports.dependence import users_in
 from xlbayes_reports.files import FileColumn, Table
-from xlbayes_reports.grouped import check_enough, rows_and_columns_used
-from xlbayes_reports.reducing import Roles, Totals, reduce_table
+from xlbayes_reports.grouped import allowing_for_users, check_enough, read_groups
+from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers
-from xlbayes_reports.reducing.readers import Numbers, row_filters
+from xlbayes_reports.reducing.readers import Numbers
 from xlbayes_reports.reducing.sums import Floats
 from xlbayes_reports.reducing.total_rows import without_total_rows
 from xlbayes_reports.reducing.totals import group_labels
@@ -24,26 +25,24 @@ from xlbayes_workbooks.errors import InputError
 
 def read_tallies(
     table: Table, value: FileColumn, count: FileColumn, request: Request, needs: Needs
-) -> Totals:
+) -> tuple[Totals, float]:
+    """As `read_groups` gives the rows that these stand for."""
     if is_yes_or_no(value):
         group = _group(table, value, request, needs)
         roles = Roles(group, value, count, decimal_mark=request.decimal_mark, size_is_frequency=True)
-        totals = reduce_table(table, roles, needs.most_groups, request.where)
-        check_enough(totals, needs)
-        totals.remarks += rows_and_columns_used(table, (group, value, count), request)
-        return totals
+        return read_groups(replace(request, cumulative=False), needs, table, roles)
     ratings, counts = (numbers(table, each, request.decimal_mark) for each in (value, count))
 
     def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
         sizes = whole_counts(frame, counts)
         return np.where(sizes > 0, frame[ratings], np.nan), sizes, np.zeros(len(frame))
 
-    totals = read_summaries(table, value, count, [ratings, counts], summarise, request, needs)
+    totals, times = read_summaries(table, value, count, [ratings, counts], summarise, request, needs)
     totals.remarks.insert(0, f"Each row stands for its {spoken(count, 'number')} of observations.")
-    return totals
+    return totals, times
 
 
-def read_means(table: Table, sd: float, request: Request, needs: Needs) -> Totals:
+def read_means(table: Table, sd: float, request: Request, needs: Needs) -> tuple[Totals, float]:
     """Averages and their sizes, as review sites give them, with one SD for all."""
     roles = choose_columns(table, replace(request, sd=None, outcome="averages"), needs)
     if not (isinstance(roles.value, FileColumn) and isinstance(roles.size, FileColumn)):
@@ -53,11 +52,11 @@ def read_means(table: Table, sd: float, request: Request, needs: Needs) -> Total
     def summarise(frame: Frame) -> tuple[Floats, Floats, Floats]:
         return frame[means] * 1.0, whole_counts(frame, counts), np.full(len(frame), sd)
 
-    totals = read_summaries(
+    totals, times = read_summaries(
         table, roles.value, roles.size, [means, counts], summarise, replace(request, sd=None), needs
     )
     totals.remarks.insert(0, f"One observation's SD is taken to be {sd:g}.")
-    return totals
+    return totals, times
 
 
 def read_summaries(
@@ -68,19 +67,19 @@ def read_summaries(
     summarise: Callable[[Frame], tuple[Floats, Floats, Floats]],
     request: Request,
     needs: Needs,
-) -> Totals:
+) -> tuple[Totals, float]:
     """Rows as their mean, size and SD, which merge as their observations would."""
     group = _group(table, readers[0].column, request, needs)
     roles = Roles(group, value, size, replace(size, name="SD"), value_is_mean=True)
     labels, measure = group_labels(table, roles, needs.most_groups), Measure(table, roles)
-    frame = read_frame(table, [labels, *readers], row_filters(table, request.where))
+    frame = read_frame(table, [labels, *readers])
     derived: dict[Reader, Floats] = dict(zip(measure.readers, summarise(frame), strict=True))
     frame = frame.including(derived)
     frame, total_rows = without_total_rows(frame.without(derived[measure.readers[1]] == 0), labels, measure)
     totals = Totals(frame, labels, measure, total_rows)
     check_enough(totals, needs)
-    totals.remarks += rows_and_columns_used(table, [group, *(reader.column for reader in readers)], request)
-    return totals
+    used = [group, *(reader.column for reader in readers)]
+    return totals, allowing_for_users(totals, users_in(table, used), used)
 
 
 def _group(table: Table, value: FileColumn, request: Request, needs: Needs) -> FileColumn | None:

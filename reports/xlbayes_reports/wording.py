@@ -74,7 +74,11 @@ def choose_control(names: Sequence[str], asked: str | None, column: FileColumn |
 
 def not_used(table: Table, used: Collection[object]) -> list[str]:
     """A sentence that names the file's other columns, if it has any."""
-    names = [column.name for column in table.columns if column not in used and column.kind != "empty"]
+    names = [
+        column.name
+        for column in table.columns
+        if column not in (*used, *table.hand_picked) and column.kind != "empty"
+    ]
     return [f"Not used: {some(names, 8)}."] if names else []
 
 

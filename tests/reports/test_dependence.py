@@ -112,3 +112,32 @@ def test_users_are_found_beside_a_kind_of_user_and_in_order_of_their_names(group
     columns = {"client": np.take(["web", "ios"], np.arange(2600) % 2), "clicked": user % 2}
     named = columns | {"user": np.take([letter * 3 for letter in ascii_lowercase], user)}
     assert np.diff(groups("coin", named)) > 5 * np.diff(groups("coin", columns))
+
+
+@pytest.mark.parametrize(
+    ("template", "outcome"), [("birth-rates", "events"), ("ranking", "clicked"), ("ranking", "stars")]
+)
+def test_a_count_of_each_users_rows_says_what_the_rows_say(groups, template, outcome):
+    columns = {
+        "user_id": np.arange(USERS),
+        "team": np.where(TEAM < "d", "a", "b"),
+        outcome: OUTCOMES[outcome],
+    }
+    copies = {name: np.repeat(each, 5) for name, each in columns.items()}
+    tallied = groups(template, columns | {"n": np.full(USERS, 5)}, metrics=(outcome,), count="n")
+    assert tallied == pytest.approx(groups(template, copies, metrics=(outcome,)), rel=1e-6)
+
+
+@pytest.mark.parametrize("template", ["birth-rates", "ranking"])
+def test_running_totals_are_kept_for_each_segment(groups, template):
+    rng = np.random.default_rng(7)
+    visits = rng.integers(200, 300, (8, 4)) * [1, 5, 1, 5]
+    sums = {"visitors": visits.cumsum(axis=0), "orders": rng.binomial(visits, 0.1).cumsum(axis=0)}
+    labels = {"variant": [*"aabb"], "device": ["ios", "web"] * 2}
+    running = {name: each * 8 for name, each in labels.items()} | {
+        name: each.ravel() for name, each in sums.items()
+    }
+    with pytest.raises(InputError, match="only ever grow"):
+        groups(template, running)
+    last = labels | {name: each[-1] for name, each in sums.items()}
+    assert np.array_equal(groups(template, running, cumulative=True), groups(template, last))

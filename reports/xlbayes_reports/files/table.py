@@ -75,6 +75,7 @@ class Batch:
 
 class Table(ABC):
     has_margins = True  # whether units and notes can stand among its rows
+    hand_picked: Sequence[FileColumn] = ()  # those of which the user has named each value that belongs
 
     def __init__(self, name: str, rows: Sequence[Row], heading: int) -> None:
         """`rows` are the file's first, and `heading` is the position among them of its column names."""
@@ -94,10 +95,7 @@ class Table(ABC):
         names = [tidy(cell) for cell in rows[heading]] if heading >= 0 else []
         self.first_rows = body
         self.likely_rows = len(body)  # in the whole table, roughly
-        samples = [
-            frozenset(row[at] for row in body if at < len(row) and row[at].strip())
-            for at in range(len(names) or max(map(len, body)))
-        ]
+        samples = [sample_at(at, body) for at in range(len(names) or max(map(len, body)))]
         self.columns = [
             FileColumn(at, names[at] if names and names[at] else f"column {at + 1}", sample, units[at])
             for at, sample in enumerate(samples)
@@ -150,6 +148,10 @@ class Table(ABC):
 
     def listing(self) -> str:
         return "Its columns are: " + ", ".join(column.name for column in self.columns) + "."
+
+
+def sample_at(position: int, rows: Iterable[Row]) -> frozenset[str]:
+    return frozenset(row[position] for row in rows if position < len(row) and row[position].strip())
 
 
 def batch_of(rows: Iterable[Row], requests: Sequence[ColumnRequest], numbers: Sequence[int]) -> Batch:

@@ -6,7 +6,8 @@ from xlbayes_reports import outcomes
 from xlbayes_reports.columns import Needs, choose_columns, may_be_frequency, tally_of_rows
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.filling import Filled, Filler
-from xlbayes_reports.grouped import read_groups, table_for, with_source
+from xlbayes_reports.grouped import read_groups, with_source
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing import Totals
 from xlbayes_reports.request import Request
 from xlbayes_reports.summaries import read_tallies
@@ -53,7 +54,7 @@ def _read(request: Request) -> tuple[Totals, float]:
         count = table.column(request.count, "--count")
         value = choose_columns(table, replace(request, size="1.0"), _NEEDS, [count]).value
         assert isinstance(value, FileColumn)
-        return read_tallies(table, value, count, request, _NEEDS), 1.0
+        return read_tallies(table, value, count, request, _NEEDS)
     roles = choose_columns(table, request, _NEEDS)
     if not request.size and (tally := tally_of_rows(table, roles)):
         raise may_be_frequency(tally, roles.value)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xlbayes_reports.files.arrays import as_arrow, as_texts
+from xlbayes_reports.files.arrays import as_texts
 from xlbayes_reports.files.blocks import Form
 from xlbayes_reports.files.table import Batch, ColumnRequest, FileColumn, Table
 from xlbayes_reports.reducing.sums import Mask, chunks
@@ -142,17 +142,12 @@ class _Growing:
         return self._array[: self._length]
 
 
-def read_frame(
-    table: Table, readers: Iterable[Reader], filters: Sequence[Reader] = (), *, later: Collection[Reader] = ()
-) -> Frame:
-    """The rows for which every one of `filters` reads True. The others are not looked at.
-
-    Any other reader takes another pass when its column is asked for. Those of `later` share one.
-    """
+def read_frame(table: Table, readers: Iterable[Reader], *, later: Collection[Reader] = ()) -> Frame:
+    """Any other reader takes another pass when its column is asked for. Those of `later` share one."""
     parts = {reader: _Growing(min(table.likely_rows * 5 // 4, _MOST_ROOM)) for reader in readers}
     starts, numbers = [0], []
     with ThreadPoolExecutor(1) as meanwhile:
-        for batch in _batches(table, list(parts), filters):
+        for batch in table.batches(_requests(parts)):
             if len(starts) == 2:  # a file of one block leaves no time for it
                 meanwhile.submit(with_room, _import_what_comes_next)
             for reader, array in parts.items():
@@ -160,12 +155,12 @@ def read_frame(
             starts.append(starts[-1] + len(batch))
             numbers.append(batch.row_numbers)
     if not numbers:
-        raise InputError(f"{table.name} has no rows {'that meet --where' if filters else 'to read'}.")
+        raise InputError(f"{table.name} has no rows to read.")
     columns = {reader: reader.finish(parts.pop(reader).view()) for reader in list(parts)}
 
     def column_of(reader: Reader) -> NDArray[Any]:
         if reader not in columns:
-            further = read_frame(table, wanted := later if reader in later else [reader], filters)
+            further = read_frame(table, wanted := later if reader in later else [reader])
             columns.update({each: further[each] for each in wanted})
         return columns[reader]
 
@@ -193,31 +188,18 @@ def _read(table: Table, batch: Batch, reader: Reader) -> NDArray[Any]:
         raise InputError(" ".join([f"{cell}, which {bad.reason}.", *table.remarks])) from None
 
 
-def _batches(table: Table, readers: Sequence[Reader], filters: Sequence[Reader]) -> Iterator[Batch]:
+def _requests(readers: Iterable[Reader]) -> list[ColumnRequest]:
+    """For each column, one that suits all its readers."""
     sharing: dict[FileColumn, list[Reader]] = {}
-    for reader in (*readers, *filters):
+    for reader in readers:
         sharing.setdefault(reader.column, []).append(reader)
-    for batch in table.batches([_request(each, is_filtered=bool(filters)) for each in sharing.values()]):
-        if filters:
-            batch = _only(batch, np.logical_and.reduce([_read(table, batch, each) for each in filters]))
-        if len(batch):
-            yield batch
-
-
-def _request(readers: Sequence[Reader], *, is_filtered: bool) -> ColumnRequest:
-    """One that suits all the readers of a column."""
-    forms = {each.form for each in readers}
-    form: Form = "coded" if "coded" in forms else forms.pop() if len(forms) == 1 else "text"
-    if form == "coded" and is_filtered:
-        form = "text"  # a dictionary would still hold the texts of the rows that are taken out
-    is_label, is_sampled = all(each.is_label for each in readers), all(each.is_sampled for each in readers)
-    return ColumnRequest(readers[0].column, form, is_label, is_sampled)
-
-
-def _only(batch: Batch, kept: Mask) -> Batch:
-    row_numbers, mask = batch.row_numbers, as_arrow(kept)
-    cells = {column: each.filter(mask) for column, each in batch.cells.items()}
-    return Batch(cells, lambda: row_numbers()[kept])
+    requests = []
+    for column, own in sharing.items():
+        forms = {each.form for each in own}
+        form: Form = "coded" if "coded" in forms else forms.pop() if len(forms) == 1 else "text"
+        is_label, is_sampled = all(each.is_label for each in own), all(each.is_sampled for each in own)
+        requests.append(ColumnRequest(column, form, is_label, is_sampled))
+    return requests
 
 
 def _quoted(table: Table, number: int, column: FileColumn, text: str) -> str:

@@ -23,6 +23,12 @@ def numbered(keys: Codes) -> tuple[Codes, int]:
     return np.arange(len(keys), dtype=np.int32), len(keys)
 
 
+def joined(first: Codes, second: Codes) -> Codes:
+    """A code for each pair of values."""
+    codes, count = numbered(second)
+    return numbered(numbered(first)[0].astype(np.int64) * count + codes)[0]
+
+
 def only_rise(keys: Codes) -> bool:
     """As in an export in order of its users."""
     return all(np.all(keys[1:][part] > keys[:-1][part]) for part in chunks(len(keys) - 1, 8 * CHUNK))

@@ -1,8 +1,7 @@
 """A column as numbers, as labels, or as whether each cell has a given text."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 
 from xlbayes_reports.files.arrays import distinct, looked_up
 from xlbayes_reports.files.blocks import Form
-from xlbayes_reports.files.table import FileColumn, Table
+from xlbayes_reports.files.table import FileColumn
 from xlbayes_reports.reducing.frame import Reader
 from xlbayes_reports.reducing.sums import Amounts, Codes, Mask, chunks, narrowest, sums_by
 from xlbayes_reports.reducing.values import Values, bare_number, once_each
@@ -102,26 +101,18 @@ class Matches(Reader):
     """Whether a cell is one of the `wanted`, or if negated none, as a label, a number or a yes/no word."""
 
     def __init__(self, column: FileColumn, wanted: Iterable[str], *, is_negated: bool = False) -> None:
-        self.column, self._is_negated = column, is_negated
-        self._wanted = set(map(_meaning, wanted))
-        self.keeps_one_value = len(self._wanted) == 1 and not is_negated
+        self.column, self.is_negated = column, is_negated
+        self._wanted = set(map(self._meaning, wanted))
 
     def read(self, cells: Any) -> Amounts:
         spellings, codes = distinct(cells)
         return looked_up(np.array([self._verdict(each) for each in spellings.to_pylist()]), codes)
 
     def _verdict(self, text: str) -> float:
-        return (_meaning(text) in self._wanted) != self._is_negated
+        return (self._meaning(text) in self._wanted) != self.is_negated
 
-
-def row_filters(table: Table, conditions: Sequence[str]) -> list[Matches]:
-    """For --where. Values for the same column are alternatives."""
-    wanted: dict[tuple[FileColumn, bool], list[str]] = {}
-    for condition in conditions:
-        if (found := re.fullmatch(r"(.+?)(!=|<>|==?)(.*)", condition)) is None or found[1][-1] in "<>":
-            raise InputError(f'--where "{condition}" must be COL=VALUE or COL!=VALUE.')
-        wanted.setdefault((table.column(found[1], "--where"), found[2][0] != "="), []).append(found[3])
-    return [Matches(column, values, is_negated=negated) for (column, negated), values in wanted.items()]
+    def _meaning(self, text: str) -> str | float:
+        return meaning(text)
 
 
 class YesIf(Matches):
@@ -138,7 +129,7 @@ class YesIf(Matches):
 
 
 @lru_cache(1 << 16)  # each block asks again
-def _meaning(text: str) -> str | float:
+def meaning(text: str) -> str | float:
     """1, 1.0 and TRUE are one value, as they are in an outcome. A single letter may be a label."""
     words = outcome_words(set()) if len(plain(text)) > 1 else {}
     return words.get(plain(text), readings(plain(text)).get(".", label_key(text)))

@@ -9,7 +9,7 @@ import numpy as np
 from xlbayes_reports.files.table import Table
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, Observations, Roles
-from xlbayes_reports.reducing.readers import Labels, row_filters
+from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.reducing.sums import Floats, ratio, sums_by, sums_of
 from xlbayes_reports.reducing.total_rows import OneGroup, without_total_rows
 from xlbayes_udfs.cells.labels import case_remarks
@@ -105,11 +105,9 @@ def group_labels(table: Table, roles: Roles, most: int) -> Labels:
     return Labels(roles.group, most, too_many)
 
 
-def reduce_table(
-    table: Table, roles: Roles, most_groups: int, where: Sequence[str] = (), also: Sequence[Reader] = ()
-) -> Totals:
+def reduce_table(table: Table, roles: Roles, most_groups: int, also: Sequence[Reader] = ()) -> Totals:
     labels, measure = group_labels(table, roles, most_groups), Measure(table, roles)
-    frame = read_frame(table, [labels, *measure.readers, *also], row_filters(table, where))
+    frame = read_frame(table, [labels, *measure.readers, *also])
     frame, total_rows = without_total_rows(frame, labels, measure)
     totals = Totals(frame, labels, measure, total_rows)
     if np.count_nonzero(totals.rows) > most_groups:

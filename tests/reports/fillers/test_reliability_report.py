@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from xlbayes_reports import Request, make_report
-from xlbayes_reports.files import open_table
 from xlbayes_reports.fillers.reliability.columns import choose_columns
 from xlbayes_reports.fillers.reliability.log import Log
+from xlbayes_reports.narrowing import table_for
 from xlbayes_workbooks.errors import InputError
 
 
@@ -27,7 +27,7 @@ def read(request_for):
 
     def totals(*arguments, **options):
         request = request_for(*arguments, **options)
-        table = open_table(request.path)
+        table = table_for(request)
         log = Log(table, choose_columns(table, request), request)
         kind = "repaired" if log.repaired else "lives" if log.are_lives else "counts"
         return log.failures.sum(), log.exposures.sum(), kind

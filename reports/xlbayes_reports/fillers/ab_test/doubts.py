@@ -37,7 +37,8 @@ def _of_the_rows(export: Export, noun: str) -> Iterator[Assumption]:
         )
         yield Assumption(f"each {noun} keeps to one arm", export.keeps_to_arms, remedy, is_fatal=True)
     for metric, measure in zip(plan.metrics, export.measures, strict=True):
-        if (share := export.share_missing(measure)) > MOST_LEFT_OUT:
+        decides = metric is plan.metrics[0] or metric.guardrail
+        if decides and (share := export.share_missing(measure)) > MOST_LEFT_OUT:
             remedy = (
                 f"{metric.name} is empty in {share:.0%} of the rows, which are left out. {IF_EMPTY_MEANS_NO}"
             )

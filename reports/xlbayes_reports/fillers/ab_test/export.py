@@ -9,7 +9,7 @@ from xlbayes_reports.files.blocks import SAMPLED_EVERY
 from xlbayes_reports.fillers.ab_test import afresh, matching, units
 from xlbayes_reports.fillers.ab_test.hints import counts_from_one, noun_for
 from xlbayes_reports.fillers.ab_test.loading import Loaded
-from xlbayes_reports.fillers.ab_test.pairing import Pairing, find_pairing, joined, split_varies
+from xlbayes_reports.fillers.ab_test.pairing import Pairing, find_pairing, split_varies
 from xlbayes_reports.fillers.ab_test.periods import Periods, runs_of
 from xlbayes_reports.fillers.ab_test.plan import Plan
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
@@ -17,6 +17,7 @@ from xlbayes_reports.headings import names_people
 from xlbayes_reports.misread_totals import refuse_overlaps
 from xlbayes_reports.reducing.frame import UNREAD
 from xlbayes_reports.reducing.keys import Keys
+from xlbayes_reports.reducing.numbering import joined
 from xlbayes_reports.reducing.readers import Labels, is_missing, recoded
 from xlbayes_reports.reducing.sums import Codes, Floats, first_of, narrowest, ratio, sums_by
 from xlbayes_workbooks.errors import InputError
@@ -51,7 +52,7 @@ class Export(Loaded):
         if plan.doubt_of_size and (self.pairing or are_few):
             raise plan.doubt_of_size
         if self.pairing or are_few:
-            refuse_overlaps(self.primary, plan.request)
+            refuse_overlaps(self.primary)
 
     @property
     def repeats(self) -> Repeats | None:
@@ -59,9 +60,7 @@ class Export(Loaded):
 
     @property
     def unused(self) -> list[FileColumn]:
-        used = self.plan.used | {
-            each.column for each in (self.unit, self.periods, *self.plan.filters) if each
-        }
+        used = self.plan.used | {each.column for each in (self.unit, self.periods) if each}
         return [each for each in self.plan.table.columns if each not in used and each.kind != "empty"]
 
     def describe(self, origin: int) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test import units
+from xlbayes_reports.fillers.ab_test.hints import names_an_id, names_things
 from xlbayes_reports.fillers.ab_test.periods import Days, Periods, likely_dates
 from xlbayes_reports.fillers.ab_test.plan import NEEDS, Asked, Plan
 from xlbayes_reports.grouped import check_enough
@@ -37,14 +38,14 @@ class Loaded:
         further += [metric.count for metric in plan.metrics if metric.count]
         self.numbers = {column: numbers(table, column, request.decimal_mark) for column in further}
         free = [column for column in table.columns if column not in plan.used]
-        date = plan.date or pairs_by or (likely_dates(free) if request.date is None else None)
+        date = plan.date or pairs_by or (likely_dates([*free, *plan.by]) if request.date is None else None)
         self._days = Days(date) if date else None
         whole, sampled = self._worth_reading(free)
         self.keys = {column: Keys(column) for column in whole}
         self.sampled = {column: Keys(column, is_sampled=True) for column in sampled}
         self.other_keys = {column: Keys(column) for column in units.labels_among(free) if column not in whole}
 
-        frame = read_frame(table, self._readers(), plan.filters, later=self.other_keys.values())
+        frame = read_frame(table, self._readers(), later=self.other_keys.values())
         self._data, total_rows = self._without_totals(frame)
         self.primary = Totals(self._data, self.labels, self.measures[0], total_rows)
         check_enough(self.primary, NEEDS)
@@ -93,9 +94,9 @@ class Loaded:
         plan = self.plan
         if plan.unit or plan.request.unit is not None:
             return [plan.unit] if plan.unit else [], []
-        labels = units.labels_among([*free, *plan.by, *filter(None, [plan.date])])
-        # The first rows say nothing of those that a filter keeps.
-        if plan.filters or (self.may_be_totals and not any(map(names_people, labels))):
+        things = [each for each in plan.covariates if names_an_id(each) or names_things(each)]
+        labels = units.labels_among([*free, *plan.by, *things, *filter(None, [plan.date])])
+        if self.may_be_totals and not any(map(names_people, labels)):
             return labels, []
         possible, shared = units.possible_units(plan.table, labels, plan.group)
         # In a file that is sorted by its outcome, a few blocks could all have the same one.

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test.repeats import Repeats
-from xlbayes_reports.reducing.numbering import numbered
+from xlbayes_reports.reducing.numbering import joined
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio
 
 _SPLIT_MISMATCH = 0.001  # the usual p-value for a sample ratio mismatch
@@ -26,12 +26,6 @@ class Pairing:
         for other, keys in self.columns.items():
             codes = codes if other is column else joined(codes, keys)
         return codes
-
-
-def joined(first: Codes, second: Codes) -> Codes:
-    """A code for each pair of values."""
-    codes, count = numbered(second)
-    return numbered(numbered(first)[0].astype(np.int64) * count + codes)[0]
 
 
 def find_pairing(columns: Mapping[FileColumn, Codes], arms: Codes) -> Pairing | None:

@@ -8,6 +8,7 @@ from xlbayes_reports.columns import (
     Needs,
     SizeNotObvious,
     choose_columns,
+    is_size,
     may_be_frequency,
     names_a_tally,
     tally_of_rows,
@@ -15,7 +16,6 @@ from xlbayes_reports.columns import (
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.ab_test.hints import is_measured, names_an_id
 from xlbayes_reports.reducing import Roles
-from xlbayes_reports.reducing.readers import row_filters
 from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some, spoken
 from xlbayes_udfs.cells.labels import label_key
@@ -66,7 +66,6 @@ class Plan:
         self.by = [table.column(name, "--by") for name in request.by]
         self.covariates = [table.column(name, "--covariate") for name in request.covariates]
         self.frequency = table.column(request.count, "--count") if request.count else None
-        self.filters = row_filters(table, request.where)
         self.cap = _cap(request.cap) if request.cap else None
         self.products, self.nonzero = _further_sums(table)
         # Raised only if the rows turn out to be totals: any other row is an observation as it stands.
@@ -83,9 +82,11 @@ class Plan:
     @property
     def used(self) -> set[FileColumn]:
         parts = [(each.value, each.roles.size, each.roles.sd, each.count) for each in self.metrics]
-        # A column that a filter leaves several values may still be the user, the day or the segment.
-        columns = [*self._others, self.group, *(each.column for each in self.filters if each.keeps_one_value)]
-        return {*columns, *(each for part in parts for each in part if isinstance(each, FileColumn))}
+        return {
+            *self._others,
+            self.group,
+            *(each for part in parts for each in part if isinstance(each, FileColumn)),
+        }
 
     def squares_of(self, column: FileColumn) -> FileColumn | None:
         return self.products.get(frozenset([column]))
@@ -97,7 +98,8 @@ class Plan:
         first, *others = self.request.metrics or (None,)
         wanted = [*((text, None, "--value") for text in others), *map(_guardrail, self.request.guardrails)]
         named = [_parts(self.table, text, option)[0] for text, _, option in wanted]
-        primary, size = self._primary(first, [*self._others, *named])
+        # The visitors may be a guardrail, and still be what the conversions are out of.
+        primary, size = self._primary(first, [*self._others, *(each for each in named if not is_size(each))])
         metrics = {primary.name: primary}
         for text, limit, option in wanted:
             metric = self._secondary(text, option, primary, size)
@@ -114,7 +116,6 @@ class Plan:
             request = replace(request, size="1")
         if over or yes is not None:
             request = replace(request, outcome="counts" if over else "yes/no")  # whatever its name suggests
-        taken = [*taken, *(each.column for each in self.filters)]
         try:
             roles = choose_columns(self.table, request, NEEDS, taken)
             if request.size is None and _may_be_coincidence(self.table, roles):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbayes_reports.files import FileColumn, open_table
+from xlbayes_reports.files import FileColumn
 from xlbayes_reports.fillers.ab_test.cells import Cells
 from xlbayes_reports.fillers.ab_test.doubts import assumptions
 from xlbayes_reports.fillers.ab_test.export import Export, read_export
@@ -13,6 +13,8 @@ from xlbayes_reports.fillers.ab_test.hints import noun_for
 from xlbayes_reports.fillers.ab_test.leaks import refuse_leaks
 from xlbayes_reports.fillers.ab_test.metrics import Reduced, reduce_metric
 from xlbayes_reports.fillers.ab_test.plan import Plan
+from xlbayes_reports.grouped import MOST_LEFT_OUT
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing import Totals
 from xlbayes_reports.reducing.readers import is_missing
 from xlbayes_reports.request import Request
@@ -29,8 +31,7 @@ class Read:
 
 
 def read_experiment(request: Request) -> Read:
-    wanted = [name for name in (request.group, request.value) if name]
-    plan = Plan(open_table(request.path, wanted, request.reading), request)
+    plan = Plan(table_for(request), request)
     export = read_export(plan)
     cells = Cells(export)
     reduced, cap = [], plan.cap
@@ -75,8 +76,9 @@ def _noun(export: Export, primary: Reduced) -> str:
 
 def _remarks(export: Export) -> Iterator[str]:
     plan, request, periods = export.plan, export.plan.request, export.periods
-    if request.where:
-        yield f"Only rows where {' and '.join(request.where)}."
+    for metric, measure in zip(plan.metrics[1:], export.measures[1:], strict=True):
+        if (share := export.share_missing(measure)) > MOST_LEFT_OUT:
+            yield f"Left out of {metric.name}: the {share:.0%} of rows where it is empty."
     if count := plan.frequency:
         yield f"Each row counts {count.name} times."
     if export.unit and (export.repeats or export.crossed_units):

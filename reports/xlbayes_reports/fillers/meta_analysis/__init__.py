@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from xlbayes_reports.columns import refuse_rows_of_several_kinds
-from xlbayes_reports.files import FileColumn, Table, open_table
+from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.meta_analysis.columns import (
     Layout,
     choose_layout,
@@ -14,13 +14,13 @@ from xlbayes_reports.fillers.meta_analysis.columns import (
 )
 from xlbayes_reports.fillers.meta_analysis.printed import Part, Printed, whole_of
 from xlbayes_reports.filling import Filled, Filler, listing
-from xlbayes_reports.grouped import rows_and_columns_used
 from xlbayes_reports.headings import word_set
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing.frame import read_frame
 from xlbayes_reports.reducing.measures import numbers
-from xlbayes_reports.reducing.readers import Labels, row_filters
+from xlbayes_reports.reducing.readers import Labels
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import some
+from xlbayes_reports.wording import not_used, some
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import MISSING
 from xlbayes_workbooks.errors import InputError
@@ -41,13 +41,12 @@ _LARGEST_LOG = 700  # a cell holds numbers up to about exp(709)
 
 
 def _fill(request: Request) -> Filled:
-    wanted = [name for name in (request.group, request.value, request.sd) if name]
-    table = open_table(request.path, wanted, request.reading)
+    table = table_for(request)
     layout = choose_layout(table, request)
     used = [*map(whole_of, layout.figures.values())]
     naming = choose_names(table, request, used)
     if layout.measure.endswith("ratio"):  # a difference may well be pooled over several scales
-        refuse_rows_of_several_kinds(table, request, [*used, *naming], "The average", are_totals=True)
+        refuse_rows_of_several_kinds(table, [*used, *naming], "The average", are_totals=True)
     studies, pooled, incomplete = [], [], []
     rows = _rows(table, layout, naming, request)
     sums = {role: math.fsum(each[role] for _, each in rows if each[role] >= 0) for role in layout.figures}
@@ -75,7 +74,7 @@ def _fill(request: Request) -> Filled:
         *[_OTHER_SCALES] * ("treated mean" in layout.figures),
         *[f"Skipped as already pooled: {some(pooled, 3)}."] * bool(pooled),
         *table.remarks,
-        *rows_and_columns_used(table, [*used, *naming], request),
+        *not_used(table, [*used, *naming]),
     ]
     return Filled(book, " ".join(remarks))
 
@@ -98,7 +97,7 @@ def _rows(
     }
     too_many = f"{table.name} has far more than the {MOST_STUDIES} studies that a meta-analysis takes."
     labels = [Labels(column, MOST_STUDIES, too_many) for column in naming]
-    frame = read_frame(table, [*readers.values(), *labels], row_filters(table, request.where))
+    frame = read_frame(table, [*readers.values(), *labels])
     if len(frame) > 10 * MOST_STUDIES:
         raise InputError(f"{too_many} Give one row for each study.")
     for role, reader in readers.items():

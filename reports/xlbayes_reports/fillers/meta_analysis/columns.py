@@ -131,11 +131,7 @@ def choose_layout(table: Table, request: Request) -> Layout:
                 _OF_CORRELATIONS["correlation"], plain_name(figures["estimate"])
             ):
                 return Layout(figures, "correlation", is_log=False)
-            if (
-                "low" in roles
-                and is_plain(figures["estimate"])
-                and (stated := stated_measure(table, request))
-            ):
+            if "low" in roles and is_plain(figures["estimate"]) and (stated := stated_measure(table)):
                 are_logs = stated.endswith("ratio") and not figures["low"].holds_only("[^-\N{MINUS SIGN}].*")
                 return Layout(figures, stated, are_logs)
             return Layout(figures, *measure_of(figures["estimate"]))

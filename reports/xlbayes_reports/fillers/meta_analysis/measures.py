@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.headings import words_and_numbers
-from xlbayes_reports.reducing.readers import row_filters
-from xlbayes_reports.request import Request
 from xlbayes_reports.wording import some
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates.meta_analysis import Measure
@@ -47,17 +45,17 @@ def is_plain(estimate: FileColumn) -> bool:
     return bool(re.fullmatch(_OF_ANY_MEASURE, plain_name(estimate)))
 
 
-def stated_measure(table: Table, request: Request) -> Measure | None:
+def stated_measure(table: Table) -> Measure | None:
     """From a column that has HR, OR or the like in each row."""
-    for column in (each for each in table.columns if each.kind == "text"):
+    for column in (each for each in (*table.columns, *table.hand_picked) if each.kind == "text"):
         names = {text: plain_name(replace(column, name=text)) for text in column.sample}
         if all(re.fullmatch("|".join(MEASURES.values()), name) and name[1:] for name in names.values()):
             measures = {measure_of(replace(column, name=text))[0] for text in names}
             if len(measures) == 1:
                 return measures.pop()
-            if column not in (each.column for each in row_filters(table, request.where)):
+            if column not in table.hand_picked:
                 raise InputError(
                     f"{column.name} has {some(sorted(names), 3)}, which cannot be pooled as they stand: keep "
-                    f'to one, as with --where "{column.name}={min(names)}", and give --set measure.'
+                    f'to one, as with --where "{column.name}={min(names)}".'
                 )
     return None

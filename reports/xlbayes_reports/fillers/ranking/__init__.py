@@ -17,8 +17,9 @@ from xlbayes_reports.columns import (
 from xlbayes_reports.files import FileColumn, Table
 from xlbayes_reports.fillers.ranking import stars
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
-from xlbayes_reports.grouped import read_groups, table_for, with_source
+from xlbayes_reports.grouped import read_groups, with_source
 from xlbayes_reports.misread_totals import refuse_averages
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.sums import sums_by
 from xlbayes_reports.request import Request
@@ -86,7 +87,7 @@ def _nonzero(totals: Totals) -> list[float]:
 
 def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     """With the scale of any ratings, and how many times larger the variance is for users who repeat."""
-    table, times = table_for(request), 1.0
+    table = table_for(request)
     if roles := _of_one_value(table, request):
         totals, times = read_groups(request, _NEEDS, table, roles)
         if not totals.values.any():
@@ -97,11 +98,14 @@ def _read(request: Request) -> tuple[Totals, tuple[float, float] | None, float]:
     if request.cumulative and (columns or tallied):
         raise InputError("--cumulative does not go with a count for each rating: keep only the last rows.")
     if columns:
-        return stars.read_star_columns(table, columns, request, _NEEDS), (min(columns), max(columns)), times
+        if request.size or request.sd or request.outcome not in (None, "averages"):
+            raise InputError("A count for each star leaves no use for --size, --sd or --outcome.")
+        totals, times = stars.read_star_columns(table, columns, request, _NEEDS)
+        return totals, (min(columns), max(columns)), times
     if tallied:
-        totals = read_tallies(table, *tallied, request, _NEEDS)
+        totals, times = read_tallies(table, *tallied, request, _NEEDS)
     elif (sd := _one_sd(table, request)) and not request.cumulative:
-        totals = read_means(table, sd, request, _NEEDS)
+        totals, times = read_means(table, sd, request, _NEEDS)
     else:
         roles = choose_columns(table, request, _NEEDS)
         if not (request.size or roles.size_is_frequency) and (count := tally_of_rows(table, roles)):

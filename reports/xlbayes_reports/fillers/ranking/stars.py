@@ -52,7 +52,9 @@ def star_columns(table: Table) -> dict[int, FileColumn]:
     return dict(sorted(columns.items())) if is_run and has_each_once else {}
 
 
-def read_star_columns(table: Table, columns: dict[int, FileColumn], request: Request, needs: Needs) -> Totals:
+def read_star_columns(
+    table: Table, columns: dict[int, FileColumn], request: Request, needs: Needs
+) -> tuple[Totals, float]:
     readers = [numbers(table, column, request.decimal_mark) for column in columns.values()]
     stars = np.array(list(columns), np.float64)[:, None]
     reviews = [numbers(table, each, request.decimal_mark) for each in _out_of(table, columns)]
@@ -70,10 +72,10 @@ def read_star_columns(table: Table, columns: dict[int, FileColumn], request: Req
 
     first, last = readers[0].column, readers[-1].column
     value, size = replace(first, name="stars"), replace(first, name="ratings")
-    totals = read_summaries(table, value, size, [*readers, *reviews], summarise, request, needs)
+    totals, times = read_summaries(table, value, size, [*readers, *reviews], summarise, request, needs)
     what = f"shares of {reviews[0].column.name}" if reviews else "counts of each rating"
     totals.remarks.insert(0, f"The columns {first.name} to {last.name} are read as {what}.")
-    return totals
+    return totals, times
 
 
 def _out_of(table: Table, columns: dict[int, FileColumn]) -> list[FileColumn]:

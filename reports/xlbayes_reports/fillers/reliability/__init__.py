@@ -13,13 +13,14 @@ from xlbayes_reports.fillers.reliability.inspections import group_exposures
 from xlbayes_reports.fillers.reliability.log import Log
 from xlbayes_reports.fillers.reliability.trends import trend
 from xlbayes_reports.filling import ESTIMATES, Filled, Filler, listing
-from xlbayes_reports.grouped import rows_and_columns_used, table_for, with_source
+from xlbayes_reports.grouped import with_source
 from xlbayes_reports.headings import TIME_UNITS, name_words
+from xlbayes_reports.narrowing import table_for
 from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_reports.reducing.sums import Codes, Floats, ratio, sums_by
 from xlbayes_reports.reducing.total_rows import EVERYTHING
 from xlbayes_reports.request import Request
-from xlbayes_reports.wording import noun, plural, spoken
+from xlbayes_reports.wording import not_used, noun, plural, spoken
 from xlbayes_workbooks.errors import InputError
 from xlbayes_workbooks.templates import reliability
 from xlbayes_workbooks.templates._groups import Tally
@@ -42,7 +43,7 @@ def _fill(request: Request) -> Filled:
     roles = log.roles if fleet.units else replace(log.roles, group=None)
     used = [roles.group, columns.time, columns.since, columns.event, columns.running, columns.count]
     used += [columns.unit] * log.repaired + [columns.date] * (fleet.trend is not None)
-    log.totals.remarks += rows_and_columns_used(table, used, request)
+    log.totals.remarks += not_used(table, used)
     return with_source(reliability.build(fleet), log.totals, roles, log.remarks)
 
 

@@ -30,7 +30,7 @@ from xlbayes_reports.headings import name_words
 from xlbayes_reports.reducing import Roles, Totals
 from xlbayes_reports.reducing.frame import Frame, Reader, read_frame
 from xlbayes_reports.reducing.measures import Measure, numbers
-from xlbayes_reports.reducing.readers import Labels, Matches, Numbers, row_filters
+from xlbayes_reports.reducing.readers import Labels, Matches, Numbers
 from xlbayes_reports.reducing.sums import Floats, Mask
 from xlbayes_reports.reducing.total_rows import OneGroup, without_total_rows
 from xlbayes_reports.request import Request
@@ -109,7 +109,7 @@ class Log:
         ]
         wanted = labels, self._unit, self._date, *ends, None if ends else measure.size, *of_events
         readers = dict.fromkeys(each for each in wanted if isinstance(each, Reader))
-        frame = read_frame(table, readers, row_filters(table, self._request.where))
+        frame = read_frame(table, readers)
         frame = without_starts(frame, status, None if ends else measure.size) if status else frame
         events = Events(np.ones(len(frame)), True, "Each row is read as one failure and the time before it.")
         if ends:
@@ -215,6 +215,10 @@ class Log:
             self._add_up(history)
         elif self._request.cumulative:
             raise InputError("--cumulative needs a column of times, and rows that each stand for one unit.")
+        elif self._request.from_new is not None:
+            raise InputError(
+                "--from-new is for a log of each unit's age so far: add --cumulative, or leave it out."
+            )
         elif self.are_lives and columns.unit and names_a_unit(columns.unit) and history.survivors.max() > 1:
             # One unit cannot be left running twice, so a yes or a no says whether it failed in a period.
             self.are_lives = not columns.event or bool(name_words(columns.event) & (STATUSES | SURVIVORS))

@@ -223,14 +223,3 @@ def test_a_table_of_frequencies_is_not_taken_for_rows(tmp_path):
         read(tmp_path, TALLIED, "orders")
     total = new_total(metrics(tmp_path, "orders=1", columns=TALLIED)[0])
     assert (total.sums[0], total.units) == (13, 179)
-
-
-@pytest.mark.parametrize(("column", "dropped"), [("user_id", 3), ("day", 1)])
-def test_a_filter_gives_what_deleting_the_rows_gives(tmp_path, column, dropped):
-    rng = np.random.default_rng(8)
-    user = rng.integers(0, 300, 2000)
-    rows = {"user_id": user, "day": 1 + user % 7, "arm": np.where(user % 2, "a", "b")}
-    rows["bought"] = 1 * (rng.random(2000) < 0.3)
-    filtered = read(tmp_path, rows, where=(f"{column}!={dropped}",)).experiment
-    deleted = read(tmp_path, {name: each[rows[column] != dropped] for name, each in rows.items()}).experiment
-    assert filtered == deleted

@@ -77,7 +77,7 @@ def test_the_row_that_decides_is_named_with_the_result_without_it(report):
     )
 
 
-@pytest.mark.parametrize("metrics", ["--value spend", "--value bought --value spend"])
+@pytest.mark.parametrize("metrics", ["--value spend", "--value bought --guardrail spend:-5%"])
 def test_a_metric_that_only_buyers_have_holds_a_winner_back(report, metrics):
     rng = np.random.default_rng(4)
     is_new = rng.random(3000) < 0.5
