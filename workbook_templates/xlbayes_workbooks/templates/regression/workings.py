@@ -68,7 +68,7 @@ def model(book: Book) -> None:
         (
             "Typical: the mean, or the reference",
             "typical",
-            'IF(reference_#="",IFERROR(AVERAGE(IF(rows_size>0,@)),""),reference_#)',
+            'IF(reference_#="",IFERROR(AVERAGE(IF((rows_size>0)*ISNUMBER(@),@)),""),reference_#)',
             style.NUMBER,
         ),
     ):
