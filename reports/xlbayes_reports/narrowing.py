@@ -17,11 +17,14 @@ from xlbayes_reports.reducing.sums import Mask
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.dates import without_time
 from xlbayes_udfs.cells.labels import label_key
+from xlbayes_udfs.cells.numbers import number_in
 from xlbayes_workbooks.errors import InputError
 
 
 def table_for(request: Request) -> Table:
-    wanted = [name for name in (request.group, request.value, request.sd) if name]
+    # --value 1 and --sd 2 name no column, and a row of data that has that number is no heading.
+    names = filter(None, (request.group, request.value, request.sd))
+    wanted = [name for name in names if number_in(name) is None]
     table = open_table(request.path, wanted, request.reading)
     return Narrowed(table, request.where) if request.where else table
 
