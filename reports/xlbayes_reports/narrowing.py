@@ -1,6 +1,5 @@
 """--where: a table less some rows, which the rest of a report cannot tell from a file without them."""
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,13 +11,19 @@ from xlbayes_reports.files import FileColumn, Table, open_table
 from xlbayes_reports.files.arrays import as_arrow, as_texts
 from xlbayes_reports.files.heading import Row
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, sample_at
+from xlbayes_reports.headings import name_words, word_set
 from xlbayes_reports.reducing.readers import Matches, meaning
 from xlbayes_reports.reducing.sums import Mask
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.dates import without_time
 from xlbayes_udfs.cells.labels import label_key
-from xlbayes_udfs.cells.numbers import number_in
+from xlbayes_udfs.cells.meanings import fate_named
+from xlbayes_udfs.cells.numbers import number_in, plain
+from xlbayes_udfs.cells.words import FATE_LETTERS, FATES
 from xlbayes_workbooks.errors import InputError
+
+_SHORTEST_WORD = 5  # letters, below which a label may be another's letters in a new order
+_STILL_TELLING = word_set("status event censor quantity qty count frequency n")
 
 
 def table_for(request: Request) -> Table:
@@ -38,7 +43,10 @@ class _Condition(Matches):
         self._is_literal = all(label_key(each) in spelled for each in wanted)
         super().__init__(column, wanted, is_negated=is_negated)
         self.unseen = {self._meaning(each): each for each in wanted if each.strip()}
-        self.leaves_one_label = len(self._wanted) == 1 and not is_negated and column.kind != "values"
+        # A status or a quantity means as much where every row has the same.
+        is_status = fate_named(column.name) is not None or plain(wanted[0]) in FATES.keys() | FATE_LETTERS
+        has_a_part = is_status or (column.kind == "values" and name_words(column) & _STILL_TELLING)
+        self.makes_idle = len(self._wanted) == 1 and not is_negated and not has_a_part
 
     def _meaning(self, text: str) -> str | float:
         return (
@@ -58,11 +66,10 @@ class _Condition(Matches):
         if self.column.kind == "dates":
             shapes = {re.sub(r"\d+", "0", without_time(text)) for text in texts}
             return None if re.sub(r"\d+", "0", without_time(value)) in shapes else without_time(texts[0])
-        if re.search(r"\d", value):
-            return None
-        keys = {label_key(text): text for text in texts}
-        near = difflib.get_close_matches(label_key(re.split("[,;|]", value)[0]), keys, 1, cutoff=0.8)
-        return keys[near[0]] if near else None
+        # Only swapped letters and lists are sure slips: "invalid" is near to "valid", and may be absent.
+        letters = sorted(label_key(re.split("[,;|]", value)[0]))
+        is_code = (len(letters) < _SHORTEST_WORD and not re.search("[,;|]", value)) or re.search(r"\d", value)
+        return None if is_code else next((text for text in texts if sorted(label_key(text)) == letters), None)
 
 
 def _conditions(table: Table, texts: Sequence[str]) -> list[_Condition]:
@@ -76,7 +83,7 @@ def _conditions(table: Table, texts: Sequence[str]) -> list[_Condition]:
 
 
 class Narrowed(Table):
-    """A column that is left with one label is no longer listed, but can still be named."""
+    """A column that is left with one value is no longer listed, but can still be named."""
 
     def __init__(self, whole: Table, where: Sequence[str]) -> None:
         self._whole, self._conditions = whole, _conditions(whole, where)
@@ -91,7 +98,7 @@ class Narrowed(Table):
         self._all = [
             replace(each, sample=sample_at(each.position, self.first_rows)) for each in whole.columns
         ]
-        fixed = {each.column.position for each in self._conditions if each.leaves_one_label}
+        fixed = {each.column.position for each in self._conditions if each.makes_idle}
         self.columns = [each for each in self._all if each.position not in fixed]
         listed = {each.column.position for each in self._conditions if not each.is_negated}
         self.hand_picked = [each for each in self._all if each.position in listed]

@@ -169,8 +169,8 @@ def test_an_effect_that_has_turned_does_not_ship(tmp_path, late, is_doubted):
         ("is_control", ("0", "1"), "1"),
         ("Holdout", ("no", "yes"), "yes"),
         ("treated", ("0", "1"), "0"),
-        ("arm", ("Mail", "No mail"), "No mail"),
-        ("arm", ("Mail", "No 2"), "Mail"),
+        ("arm", ("Mail", "None"), "None"),
+        ("arm", ("A", "No sign-up wall"), "A"),
     ],
 )
 def test_the_control_is_read_from_its_name_or_heading(tmp_path, heading, names, control):

@@ -80,8 +80,10 @@ def test_a_value_that_seems_misspelled_is_refused(ask, where, meant):
         read_experiment(ask(DAYS, where=(where,)))
 
 
-def test_a_value_that_is_only_absent_is_mentioned(ask):
-    assert 'No row has "bot" for device.' in make_report("ab-test", ask(DAYS, where=("device!=bot",))).source
+@pytest.mark.parametrize("value", ["bot", "non-android"])
+def test_a_value_that_is_only_absent_is_mentioned(ask, value):
+    report = make_report("ab-test", ask(DAYS, where=(f"device!={value}",)))
+    assert f'No row has "{value}" for device.' in report.source
 
 
 def test_leaving_out_one_goal_does_not_vouch_for_the_rest(ask):
@@ -111,3 +113,8 @@ def test_blanks_in_a_metric_that_decides_nothing_are_no_doubt(ask):
     assert any("Left out of basket" in each for each in result.remarks)
     result = read_experiment(ask(columns, metrics=("bought",), guardrails=("basket:-5%",)))
     assert not all(each.holds for each in result.experiment.assumptions)
+
+
+def test_a_column_that_is_fixed_is_no_outcome(ask):
+    columns = {name: EVENTS[name] for name in ("variant", "bought")} | {"basket": _user % 50 + 9.5}
+    assert read_experiment(ask(columns, where=("bought=1",))).experiment.metrics[0].name == "basket"

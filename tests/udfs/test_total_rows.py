@@ -20,7 +20,6 @@ def grouped(labels, counts):
         ("Grand Total:,a,a,b,b", [16, 4, 5, 1, 6]),
         ("a,a,a Total,b,b,b Total,Grand Total", [4, 5, 9, 1, 6, 7, 16]),
         ("a,a,Total,b,b,Total,Total", [4, 5, 9, 1, 6, 7, 16]),
-        ("a,a,b,b,All sites,Average", [4, 5, 1, 6, 16, 4]),
     ],
 )
 def test_totals_are_no_groups(labels, counts):
@@ -32,7 +31,11 @@ def test_totals_are_no_groups(labels, counts):
     [
         ("partial,total,partial,total", [1, 2, 2, 1]),
         ("partial,total,partial,total", [0, 0, 0, 0]),
-        ("good,poor,average", [1, 2, 4]),
+        ("good,poor,average", [1, 3, 2]),
+        ("minor,major,total loss", [1, 4, 5]),
+        ("ALL,AML,CML", [5, 3, 2]),
+        ("partial,partial,total,total", [0, 1, 1, 0]),
+        ("Total knee,Total knee,Partial knee,Partial knee", [1, 0, 0, 1]),
         ("Shell,Total,BP", [1, 2, 4]),
     ],
 )

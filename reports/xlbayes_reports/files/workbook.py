@@ -17,6 +17,7 @@ from xlbayes_reports.files.stored import Stored, stored_values
 from xlbayes_reports.files.table import SAMPLE_ROWS, Batch, ColumnRequest, Exact, Table, batch_of
 from xlbayes_udfs.cells.labels import label_key
 from xlbayes_udfs.cells.numbers import plain, readings
+from xlbayes_udfs.cells.words import is_word
 from xlbayes_workbooks.errors import InputError
 
 _BATCH_ROWS = 50_000
@@ -97,7 +98,7 @@ def _first_rows(sheet: CalamineSheet, merged: Merged = ()) -> list[Row]:
 def _rows(sheet: CalamineSheet, merged: Merged) -> Iterator[Sequence[object]]:
     """From the sheet's first row, and the first column that it uses.
 
-    A label or a date that is merged down several rows is each one's. A number would be counted again.
+    A label or a date that is merged down several rows is each one's. An outcome would be counted again.
     """
     if not sheet.start:
         return
@@ -110,7 +111,7 @@ def _rows(sheet: CalamineSheet, merged: Merged) -> Iterator[Sequence[object]]:
     for number, row in enumerate(rows):
         for at in continued.get(number, ()):
             is_label = 0 <= at < len(above) and isinstance(above[at], str | datetime.date)
-            if is_label and not readings(plain(str(above[at]))):
+            if is_label and not (readings(text := plain(str(above[at]))) or is_word(text)):
                 row[at] = above[at]
         yield (above := row)
 

@@ -126,6 +126,8 @@ def test_an_assumption_that_is_not_made_is_not_listed():
     assert example("ab-test")[2].named["status_untested"] == "Assumed, and not tested: random assignment."
 
 
-@pytest.mark.parametrize(("names", "control"), [(["Variant", "Control"], "Control"), (["B", "A"], "B")])
+@pytest.mark.parametrize(
+    ("names", "control"), [(["Variant", "Control"], "Control"), (["B", "Parental controls"], "B")]
+)
 def test_the_control_is_the_arm_so_named_or_else_the_first(names, control):
     assert run(ab_test.build(), **OWN | {"names": names})["control_name"] == control

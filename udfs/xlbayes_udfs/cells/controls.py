@@ -10,7 +10,7 @@ _CONTROLS = (
     *("control", "ctrl", "baseline", "original", "hold ?out", "placebo", "current", "default", "old"),
     *("kontroll", "contrôle", "témoin", ".*(control|ctrl|baseline)"),
     *("champion", "(usual|standard)( ?care)?$", "existing", "legacy", "status.?quo", "bau$", "untreated"),
-    *("cont$", "ctl$", "before$", "pre.?(test)?$", "none$", r"no[ _-](?!\d)", "without"),
+    *("cont$", "ctl$", "before$", "pre.?(test)?$", "none$"),
 )
 
 

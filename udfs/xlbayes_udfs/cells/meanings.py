@@ -6,6 +6,11 @@ from collections.abc import Iterable
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import FAILURE_NAMES, NAMED_NOES, SURVIVOR_NAMES
 
+IDLE_WORDS = frozenset(
+    {"is", "has", "was", "right", "unit", "units", "number", "num", "no", "n", "of", "at", "end", "test"}
+    | {"flag", "indicator", "status", "y", "yes", "or", "true", "false"}
+)
+_SURVIVORS = SURVIVOR_NAMES - {"success"}  # which may be the very event that is waited for
 # "No" may also be short for number, as in "No. failed".
 _NEGATIONS = {"not", "non", "never"}
 _NO_FAILURE = re.compile(r"\bno[ _]?failure\b", re.IGNORECASE)
@@ -17,7 +22,7 @@ _LEGENDS = (
     re.compile(r"(?P<fate>[^\W\d][^\d,;/()=]*)(?:=|\(|\bif) ?(?P<code>[01])(?! ?(?:[/=:]|or|, ?[01]))"),
 )
 _SERIAL = re.compile(
-    r"[0-9]+|\b([a-z]|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|(jan|febr?)(uary)?|mar(ch)?"
+    r"[0-9]+(st|nd|rd|th)?|\b([a-z]|[ivx]+|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|(jan|febr?)(uary)?|mar(ch)?"
     r"|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?)\b"
 )
 
@@ -28,9 +33,14 @@ def words_in(heading: str) -> set[str]:
 
 
 def fate_named(text: str) -> float | None:
-    """1 if it speaks only of units that failed, and 0 if only of those that did not."""
+    """1 if it speaks only of units that failed, and 0 if only of those that did not.
+
+    Any further word may turn it round, as in "stopped working" and "event or censored".
+    """
     words = words_in(text)
-    failed, survived = bool(words & FAILURE_NAMES), bool(words & SURVIVOR_NAMES)
+    if not words <= FAILURE_NAMES | _SURVIVORS | _NEGATIONS | IDLE_WORDS | {"still"}:
+        return None
+    failed, survived = bool(words & FAILURE_NAMES), bool(words & _SURVIVORS)
     is_negated = bool(words & _NEGATIONS or _NO_FAILURE.search(text))
     return None if failed == survived else float(failed != is_negated)
 

@@ -133,7 +133,9 @@ def check_entries(book: Book, noun: str, data_call: str) -> None:
     complete = 'SUMPRODUCT(ISNUMBER(sizes)*ISNUMBER(totals)*(names<>""))*3=COUNTA(names,sizes,totals)'
     check_complete(book, f"Each {noun} has a name and two numbers", complete)
     is_half = 'sizes,">"&0.499*SUM(sizes),sizes,"<"&0.501*SUM(sizes)'
-    totals = "+".join(f'COUNTIFS(names,"{each}",{is_half})' for each in ("*total*", "sum", "all", "overall"))
+    totals = "+".join(
+        f'COUNTIFS(names,"{each}",{is_half})' for each in ("total", "totals", "grand total", "sum", "overall")
+    )
     remedy = f"On {book.places['names'].tab}, clear the row that adds up the others."
     book.check("No row is the total of the others", f"{totals}=0", remedy)
     no_chance = '(sizes<=0)*(totals<>"")*((totals<>0)+(sizes<0))>0'

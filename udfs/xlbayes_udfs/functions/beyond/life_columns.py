@@ -11,7 +11,7 @@ from xlbayes.lifetimes import Lives
 from xlbayes.model import Outcomes
 from xlbayes_udfs.boundary.observations import Observed, heading_row, observations_in
 from xlbayes_udfs.cells import Cell, Grid, in_rows, is_blank, label, number_in, transposed
-from xlbayes_udfs.cells.meanings import words_in
+from xlbayes_udfs.cells.meanings import IDLE_WORDS, words_in
 from xlbayes_udfs.cells.words import FAILURE_NAMES, SURVIVOR_NAMES
 
 
@@ -29,7 +29,7 @@ _IN_ORDER = (Role.AGE, Role.FAILED, Role.RUNNING, Role.SINCE)
 _WORDS = {
     Role.AGE: (
         "age ages time times life lives lifetime duration seconds minutes hours hrs days weeks months years "
-        "miles mileage km distance cycles upper end"
+        "miles mileage km distance cycles upper"
     ),
     Role.FAILED: " ".join(
         [*FAILURE_NAMES, "status state event events outcome result fate censor cens censoring"]
@@ -39,6 +39,11 @@ _WORDS = {
     Role.AT_RISK: "risk",
     Role.QUANTITY: "quantity qty count frequency freq units n number",
     Role.NAME: "unit id serial sn name item specimen",
+}
+_HINTS = {
+    Role.RUNNING: SURVIVOR_NAMES
+    | {"still", "not", "service", "operating", "good", "lost", "remaining", "left"},
+    Role.SINCE: {"last", "since", "lower", "previous", "start", "from"},
 }
 _ADVICE = 'head its columns "age", "failed", and "still running", "quantity" or "at risk"'
 
@@ -104,23 +109,21 @@ def _by_role(grid: Grid) -> dict[Role, list[Cell]]:
     """The usual order holds, unless headings contradict it."""
     columns = transposed(grid)
     headings = _headings(grid)
-    known = [
-        [role for role, words in _WORDS.items() if words_in(each) & {*words.split()}] for each in headings
-    ]
+    known = [_roles_named(each) for each in headings]
     if not any(Role.AGE in own for own in known) and Role.NAME not in known[0]:
         known[0] = []  # "failure" may head the ages
     roles: dict[int, Role] = {}
     for place, own in enumerate(known):
         if free := [role for role in own if role not in roles.values()]:
             roles[place] = free[0]
-    for place, heading in enumerate(headings):
-        if place in roles:
-            continue
-        is_free = place < len(_IN_ORDER) and _IN_ORDER[place] not in roles.values()
-        # Past the status, a heading that is not known is trusted only if none is, as in another language.
-        if is_free and not (known[place] or (heading and place > 1 and any(known[1:]))):
-            roles[place] = _IN_ORDER[place]
-        elif not all(map(is_blank, columns[place][bool(heading) :])):
+    for place, heading in ((at, each) for at, each in enumerate(headings) if at not in roles):
+        role = next((each for each in _IN_ORDER if each not in roles.values()), None)
+        # Past the status, a heading with no hint of its part is trusted only if none is known, as in German.
+        is_doubtful = role in _HINTS and heading and any(known[1:]) and not words_in(heading) & _HINTS[role]
+        is_empty = all(map(is_blank, columns[place][bool(heading) :]))
+        if role and not (known[place] or is_doubtful or (is_empty and _IN_ORDER.index(role) != place)):
+            roles[place] = role
+        elif not is_empty:
             what = f'the column "{heading}"' if heading else f"column {place + 1}"
             raise Unreadable(f"In lives, it is not clear what {what} holds; leave it out, or {_ADVICE}.")
     if Role.AGE not in roles.values() or (
@@ -128,6 +131,15 @@ def _by_role(grid: Grid) -> dict[Role, list[Cell]]:
     ):
         raise Unreadable(f"lives lacks the ages or the failures; {_ADVICE}.")
     return {role: columns[place] for place, role in roles.items()}
+
+
+def _roles_named(heading: str) -> list[Role]:
+    """By all of its words, so that "status at end" is no age, and "unit starts" no name."""
+    words = words_in(heading)
+    named = {role: {*own.split()} for role, own in _WORDS.items()}
+    if words & named[Role.AGE]:
+        words -= {"failure", "to", "in", "operating"}
+    return [role for role, own in named.items() if words & own and words <= own | IDLE_WORDS]
 
 
 def _headings(grid: Grid) -> list[str]:

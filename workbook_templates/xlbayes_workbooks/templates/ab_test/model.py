@@ -43,7 +43,7 @@ def _arms(sheet: Sheet, plan: Plan) -> None:
 
     sheet.heading("The arms")
     is_first = 'SUMPRODUCT(--(INDEX(keys,1):[@keys]<>""))=1'
-    by_default = f'IF(COUNTIF(keys,"*control*")=1,ISNUMBER(SEARCH("control",[@keys])),{is_first})'
+    by_default = f'IF(COUNTIF(keys,"control*")=1,LEFT([@keys],7)="control",{is_first})'
     is_control = f'--IF(control="",{by_default},[@keys]=LOWER(SUBSTITUTE(control," ","")))'
     sheet.table(
         plan.rows,

@@ -10,7 +10,7 @@ _SIDES = (
     (("tail",), ("h", "heads", "head"), ("t", "tails", "tail")),
     ((" no ", " noes "), ("yes", "y"), ("no", "n")),
 )
-_NEGATIONS = ("free", " non", " not ", " without ", " no f", " no d")
+_NEGATIONS = ("free", "less", "zero", "never", "success", " non", " not ", " without ", " no f", " no d")
 
 
 def _count(options: tuple[str, ...]) -> str:
