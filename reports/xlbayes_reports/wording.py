@@ -20,6 +20,7 @@ _UNWANTED = re.compile(
     "|(time|days).to[ _]|mortality|readmi|relapse|no.?show|opt.?out|fraud|chargeback|defaulted"
     "|(?<![a-z])(died|dead|costs?|cp[ac]|pain|rank|position)(?![a-z])"
 )
+_SPARED = re.compile("free|sav(ed|ing)|relief|avoid|prevent|profit|surviv|^no[ _](?!show|of)")
 _FLAGS_THE_CONTROL = re.compile("((is|in) )?(control|ctrl|hold ?out|placebo)( (group|flag))?")
 _HOW_MANY = re.compile(r"^((total|number|num|no\.?|n|count|of|#) )+")
 
@@ -88,7 +89,7 @@ def some(names: Sequence[str], most: int) -> str:
 
 
 def is_unwanted(value: FileColumn | float) -> bool:
-    return bool(_UNWANTED.search(spoken(value, "")))
+    return bool(_UNWANTED.search(name := spoken(value, "")) and not _SPARED.search(name))
 
 
 def doubts_of_direction(value: FileColumn | float, request: Request) -> list[str]:

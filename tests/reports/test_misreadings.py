@@ -180,7 +180,15 @@ def test_the_control_is_read_from_its_name_or_heading(tmp_path, heading, names, 
 
 @pytest.mark.parametrize(
     ("name", "is_doubted"),
-    [("died", True), ("days_to_close", True), ("cost", True), ("costumes", False), ("time_total", False)],
+    [
+        ("died", True),
+        ("days_to_close", True),
+        ("cost", True),
+        ("costumes", False),
+        ("cost_savings", False),
+        ("no_show", True),
+        ("time_total", False),
+    ],
 )
 def test_more_is_not_always_better(tmp_path, name, is_doubted):
     assert (

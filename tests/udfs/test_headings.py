@@ -133,13 +133,18 @@ def test_groups_to_pool_may_have_a_heading():
     assert table[2:] == x.HIERARCHICAL_SUMMARY(groups, ["a", "b"])[1:]
 
 
-def test_a_row_may_have_a_heading_at_its_left():
-    data = x.SUFFICIENT_STATS("exponential", [HOURS], [["censored", 0, 1, 1]])
-    assert data == "ExponentialData(failures=1, total_time=7)"
-
-
 @pytest.mark.parametrize(
-    "heading", ["Stopped working", "Event/Censored", "Passed away", "Success", "Status at end"]
+    "heading",
+    [
+        "Stopped working",
+        "Event/Censored",
+        "Passed away",
+        "Success",
+        "Status at end",
+        "Last status",
+        "Count",
+        "Censoring (1 = event)",
+    ],
 )
 def test_a_survivors_word_among_others_does_not_turn_a_status(heading):
     rows = [[100, 1], [200, 0], [300, 1], [400, 1], [500, 0], [600, 1]]
@@ -150,3 +155,7 @@ def test_a_survivors_word_among_others_does_not_turn_a_status(heading):
 def test_the_usual_order_holds_under_other_words_for_survivors(heading):
     rows = [[100, 1, 0], [200, 2, 1], [300, 1, 3], [400, 3, 2]]
     assert x.LIFE_SUMMARY([["Hours", "Failed", heading], *rows]) == x.LIFE_SUMMARY(rows)
+
+
+def test_the_first_of_a_row_is_never_dropped_as_a_heading():
+    assert '"ND" in row 1, column 1' in x.SUFFICIENT_STATS("normal", [["ND", 12, 13, 14]]).message

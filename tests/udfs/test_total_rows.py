@@ -33,6 +33,8 @@ def test_totals_are_no_groups(labels, counts):
         ("partial,total,partial,total", [0, 0, 0, 0]),
         ("good,poor,average", [1, 3, 2]),
         ("minor,major,total loss", [1, 4, 5]),
+        ("Partial,Total", [3, 3]),
+        ("partial,partial,total,partial,total", [1, 0, 1, 1, 1]),
         ("ALL,AML,CML", [5, 3, 2]),
         ("partial,partial,total,total", [0, 1, 1, 0]),
         ("Total knee,Total knee,Partial knee,Partial knee", [1, 0, 0, 1]),
@@ -67,3 +69,9 @@ def test_a_model_skips_it_though_no_line_reads_the_labels():
     data = [["site", "k", "n"], ["N", 2, 20], ["S", 7, 30], ["Total", 9, 50]]
     sd = x.BAYES_MODEL([["p", "Beta(1, 1)"], ["k", "Binomial(n, p)"]], data)[1][2]
     assert sd == approx((10 * 42 / 52**2 / 53) ** 0.5, rel=0.03)
+
+
+def test_total_beside_a_rows_own_name_only_describes_it():
+    data = [["item", "loss", "cost"], ["Fire", "Part", 10], ["Flood", "Part", 20], ["Theft", "Total", 30]]
+    table = x.BAYES_MODEL([["risk[item]", "Normal(cost, 1)"], ["all", "SUM(risk)"]], data)
+    assert table[-1][1] == approx(60, rel=1e-3)

@@ -136,8 +136,6 @@ def observations_in(
             if row is not None:
                 headings.append((column, label(cells[row * shape[1] + column])))
                 cells[row * shape[1] + column] = None
-    elif shape[1] > 2 and (place := heading_row(cells, outcomes, known)) is not None:
-        headings, cells[place] = [(place, label(cells[place]))], None
     if known is None:
         _refuse_filtered_out(cells, name, outcomes)
     noes = bool(headings) and all(counts_noes(text) for _, text in headings)

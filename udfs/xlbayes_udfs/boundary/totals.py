@@ -35,7 +35,7 @@ def total_rows(labels: Sequence[Cell], figures: Array, name: str, place: Callabl
     suspects, is_total = named_as_totals(labels), np.zeros(len(labels), dtype=bool)
     is_suspect = np.array([cell in suspects for cell in labels], dtype=bool)
     is_plain = ~is_suspect & ~np.isnan(figures).all(axis=1)
-    if not (suspects and is_plain.any()):
+    if not (suspects and is_plain.sum() > 1):
         return is_total
     breaks, plain = np.flatnonzero(is_suspect), np.flatnonzero(is_plain)
     so_far = np.nancumsum(figures * is_plain[:, None], axis=0)
@@ -49,11 +49,13 @@ def total_rows(labels: Sequence[Cell], figures: Array, name: str, place: Callabl
         own, at = figures[rows], breaks.searchsorted(rows)
         is_blank = np.isnan(own)
         # A group that is only named Total does not come after a run of others each time.
-        follows_runs = lengths[at].min() > 0 and (len(rows) == 1 or lengths[at].max() > 1)
+        follows_runs = lengths[at].min() > 0 and (
+            len(rows) == 1 or (lengths[at].max() > 1 and np.any(own > 1))
+        )
         if follows_runs and (_equal(own, runs[at]) | is_blank).all():
             is_total[rows] = True
         elif len(rows) == 1 and not plain[0] < rows[0] < plain[-1] and _TOTAL.fullmatch(key):
-            matches = _equal(own, so_far[-1]) | _equal(own, so_far[-1] / plain.size)
+            matches = _equal(own, so_far[-1])
             if not ((matches & (own != 0)).any() or (matches | is_blank).all()):
                 raise Unreadable(
                     "{name} has {label} in {place}, which looks like a total but is not the sum of the other "

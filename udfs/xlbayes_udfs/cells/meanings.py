@@ -49,7 +49,7 @@ def code_of_failure(heading: str) -> float | None:
     """Whether 1 or 0 marks a failure under this heading, or None where programs differ on that."""
     for legend in _LEGENDS:
         for found in legend.finditer(plain(heading)):
-            if (fate := fate_named(found["fate"])) is not None:
+            if (fate := fate_named(found["fate"].replace("event", "failure"))) is not None:
                 return float(fate == float(found["code"]))
     if (fate := fate_named(heading)) is not None:
         return fate

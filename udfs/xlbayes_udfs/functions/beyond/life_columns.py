@@ -34,7 +34,7 @@ _WORDS = {
     Role.FAILED: " ".join(
         [*FAILURE_NAMES, "status state event events outcome result fate censor cens censoring"]
     ),
-    Role.RUNNING: " ".join([*SURVIVOR_NAMES, "withdrawn removed censor cens"]),
+    Role.RUNNING: " ".join([*SURVIVOR_NAMES, "still withdrawn removed censor cens"]),
     Role.SINCE: "last since lower previous",
     Role.AT_RISK: "risk",
     Role.QUANTITY: "quantity qty count frequency freq units n number",
@@ -112,6 +112,8 @@ def _by_role(grid: Grid) -> dict[Role, list[Cell]]:
     known = [_roles_named(each) for each in headings]
     if not any(Role.AGE in own for own in known) and Role.NAME not in known[0]:
         known[0] = []  # "failure" may head the ages
+    if len(columns) > 1 and known[1] == [Role.QUANTITY] and 0 in columns[1]:
+        known[1] = []  # no row stands for no unit, so this is a count of failures
     roles: dict[int, Role] = {}
     for place, own in enumerate(known):
         if free := [role for role in own if role not in roles.values()]:
@@ -139,7 +141,7 @@ def _roles_named(heading: str) -> list[Role]:
     named = {role: {*own.split()} for role, own in _WORDS.items()}
     if words & named[Role.AGE]:
         words -= {"failure", "to", "in", "operating"}
-    return [role for role, own in named.items() if words & own and words <= own | IDLE_WORDS]
+    return [role for role, own in named.items() if words & own and words <= own | IDLE_WORDS - {"status"}]
 
 
 def _headings(grid: Grid) -> list[str]:

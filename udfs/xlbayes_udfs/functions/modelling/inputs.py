@@ -107,7 +107,13 @@ def _without_totals(columns: dict[str, list[Cell]], name: str) -> dict[str, list
     """They become blank rows, so that the others keep their numbers."""
     for heading in [heading for heading, cells in columns.items() if named_as_totals(cells)]:
         figures = np.column_stack([numbers_or_nan(cells) for cells in columns.values()])
-        is_total = total_rows(columns[heading], figures, name, lambda row: f"row {row + 1}")
+        # Beside a name of its own, Total only describes a row, as it may a loss.
+        has_text = np.array([[type(cell) is str for cell in cells] for cells in columns.values()]).T
+        is_alone = (has_text & np.isnan(figures)).sum(axis=1) < 2
+        suspects = named_as_totals(columns[heading])
+        pairs = zip(columns[heading], is_alone, strict=True)
+        labels = [cell if alone or cell not in suspects else None for cell, alone in pairs]
+        is_total = total_rows(labels, figures, name, lambda row: f"row {row + 1}")
         for row in np.flatnonzero(is_total).tolist():
             for cells in columns.values():
                 cells[row] = None
