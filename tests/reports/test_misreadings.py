@@ -5,7 +5,7 @@ import pytest
 from openpyxl import Workbook
 from scipy import stats
 
-from support.exports import read, save
+from support.exports import read, save, units_in
 from xlbayes_reports import Request, make_report
 from xlbayes_reports.reducing.dispersion import dispersion
 from xlbayes_workbooks.errors import InputError
@@ -263,3 +263,45 @@ def test_a_heading_says_which_word_is_counted(report, heading, counted):
         report("coin", {"lot": range(40), heading: ["Pass", "Fail", "Pass", "Pass"] * 10}, heading)["heads"]
         == counted
     )
+
+
+def test_a_small_segment_named_all_is_no_total(tmp_path):
+    assert (
+        units_in(read(tmp_path, segments(("All", 500, 50), ("Women", 4000, 440), ("Men", 3000, 310))))
+        == 15000
+    )
+
+
+def test_a_chance_gap_in_rows_a_user_is_no_doubt(tmp_path):
+    """One more row in b, whose rows are a hair smaller, is enough to turn the users' totals."""
+    user = np.r_[np.repeat(np.arange(600), 1 + np.arange(600) // 2 % 3), 1]
+    amounts = 30 + np.arange(len(user)) // 4 % 2 / 1000 - 0.01 * (ARMS[user] == "b")
+    assert failed(read(tmp_path, {"user_id": user, "arm": ARMS[user], "revenue": amounts})) == []
+
+
+def test_three_worsening_dates_are_no_retention_curve(tmp_path):
+    rows = [(arm, f"2026-03-0{day}", 5000, 900 // day) for arm in "ab" for day in (1, 2, 3)]
+    assert units_in(read(tmp_path, table("arm,date,users,orders", *rows))) == 30000
+
+
+def test_an_outcome_in_a_tall_merged_cell_counts_once(tmp_path):
+    sheet = (workbook := Workbook()).active
+    for row in [("part", "result"), *enumerate(["Pass", "Fail", None, "Pass", "Pass"])]:
+        sheet.append(row)
+    sheet.merge_cells("B3:B4")
+    workbook.save(path := tmp_path / "parts.xlsx")
+    assert make_report("coin", Request(path, metrics=("result",))).compute().named["tosses_used"] == 4
+
+
+def test_pre_and_post_are_segments_where_each_user_has_one_row(tmp_path):
+    rows = {"user_id": np.arange(600), "arm": ARMS, "pays": np.repeat(["pre", "post"], 300), "score": SCALE}
+    assert units_in(read(tmp_path, rows)) == 600
+    with pytest.raises(InputError, match="would mix"):
+        read(tmp_path, rows | {"user_id": np.arange(600) % 300})
+
+
+def test_notes_do_not_hide_a_table_of_frequencies(tmp_path):
+    rows = [(arm, clicks, 90 // (1 + clicks) + (arm == "b"), "") for arm in "ab" for clicks in range(8)]
+    rows[:2] = [(*row[:3], note) for row, note in zip(rows, ("checked", "late"), strict=False)]
+    with pytest.raises(InputError, match="count may be how often"):
+        read(tmp_path, table("arm,clicks,count,notes", *rows), "clicks")

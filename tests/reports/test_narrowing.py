@@ -118,3 +118,9 @@ def test_blanks_in_a_metric_that_decides_nothing_are_no_doubt(ask):
 def test_a_column_that_is_fixed_is_no_outcome(ask):
     columns = {name: EVENTS[name] for name in ("variant", "bought")} | {"basket": _user % 50 + 9.5}
     assert read_experiment(ask(columns, where=("bought=1",))).experiment.metrics[0].name == "basket"
+
+
+def test_a_quantity_that_is_fixed_still_counts(ask):
+    lives = {"hours": [120, 340, 560, 700, 810], "status": [*"FFSFS"], "qty": [3, 3, 3, 1, 3]}
+    named = make_report("reliability", ask(lives, where=("qty=3",))).compute().named
+    assert named["failures"] == 6
