@@ -149,17 +149,13 @@ def tally_of_rows(table: Table, roles: Roles) -> FileColumn | None:
     wholes = [each for each in others if each.holds_only(r"\d+([,. ]\d{3})*") and not _is_two_way(each)]
     count = only([each for each in wholes if names_a_tally(each)] or wholes)
     others = [
-        each for each in others if each.kind != "text" or 2 * _filled(table, each) > len(rows)
+        each for each in others if each.kind != "text" or 2 * table.filled_cells(each) > len(rows)
     ]  # not notes
     keys = [each for each in (roles.group, roles.value, *others) if each and each is not count]
     distinct = {tuple(row[each.position] for each in keys if each.position < len(row)) for row in rows}
     is_full = len(distinct) == len(rows) >= _NEARLY_FULL * math.prod(len(each.sample) for each in keys)
     has_repeats = len(roles.value.sample) < len(rows)  # the first rows of a long file may be of one group
     return count if count and is_full and has_repeats and not is_bookkeeping(count) else None
-
-
-def _filled(table: Table, column: FileColumn) -> int:
-    return sum(column.position < len(row) and bool(row[column.position].strip()) for row in table.first_rows)
 
 
 def names_a_tally(column: FileColumn) -> bool:

@@ -47,14 +47,17 @@ def without_earlier_totals(totals: Totals, are_running: bool | None) -> Totals:
 
 def _series(totals: Totals) -> Iterator[Codes]:
     """What may each have a running total: a group, or its part in one segment, or in several at once."""
-    yield (finest := (groups := totals.frame[totals.labels]))
-    table = totals.frame.table
+    table, groups = totals.frame.table, totals.frame[totals.labels]
+    yield groups
     others = [each for each in table.columns if each is not totals.roles.group and each.kind == "text"]
     segments = [each for each in others if 1 < len(each.sample) <= len(table.first_rows) / 3]
-    for column in segments if table.likely_rows <= MOST_ROWS_OF_TOTALS else ():
+    finest = groups
+    for at, column in enumerate(segments if table.likely_rows <= MOST_ROWS_OF_TOTALS else ()):
         keys = totals.frame[Keys(column)]
-        yield joined(groups, keys)
-        yield (finest := joined(finest, keys))
+        finest = joined(finest, keys)
+        if at:  # for the first, that is the finest
+            yield joined(groups, keys)
+        yield finest
 
 
 def users_in(table: Table, taken: Sequence[object]) -> list[Keys]:
@@ -83,14 +86,15 @@ def _variance_ratio(totals: Totals, keys: Codes) -> float:
     pairs, pair_count = numbered(codes * count + groups)
     group_of_pair = np.zeros(pair_count, groups.dtype)
     group_of_pair[pairs] = groups
-    rows, users = sums_by(groups, count), sums_by(group_of_pair, count, sums_by(pairs, pair_count) > 0)
+    users = sums_by(group_of_pair, count, sums_by(pairs, pair_count) > 0)
     means = ratio(sums_by(groups, count, totals.values), totals.group_sizes)
     residuals = totals.values - means[groups] * (1 if totals.sizes is None else totals.sizes)
     of_users = sums_by(pairs, pair_count, residuals)
     between_users = sums_by(group_of_pair, count, of_users, of_users) * ratio(users, users - 1)
-    between_rows = sums_by(groups, count, residuals, residuals)
     if are_tallies:  # of the observations that the rows stand for
-        rows = totals.group_sizes
+        rows, between_rows = totals.group_sizes, np.zeros(count)
         between_rows[totals.rows > 0] = [group.scatter for group in totals.groups]
+    else:
+        rows, between_rows = totals.rows, sums_by(groups, count, residuals, residuals)
     between_rows *= ratio(rows, rows - 1)
     return float(ratio(between_users[users > 1].sum(keepdims=True), between_rows[users > 1].sum())[0])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from xlbayes_reports.files import FileColumn
+from xlbayes_udfs.cells.meanings import spaced
 
 # What is counted as a success, and beside it the trials that were not.
 _OPPOSITES = (
@@ -49,7 +50,7 @@ TIME_UNITS = word_set(
 
 def words_and_numbers(column: FileColumn) -> list[str]:
     """In small letters, however they were joined: userID and user_id both give user and id."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+    return re.findall(r"[^\W_]+", spaced(column.name).casefold())
 
 
 def name_words(column: FileColumn) -> set[str]:

@@ -58,7 +58,7 @@ class _Condition(Matches):
         return super()._verdict(text)
 
     def keeps(self, row: Row) -> bool:
-        return bool(self._verdict(row[self.column.position] if self.column.position < len(row) else ""))
+        return bool(self._verdict(self.column.cell_in(row)))
 
     def likely_meant(self, value: str) -> str | None:
         """How the column writes a value that no row has, if it seems to be a slip and not just absent."""

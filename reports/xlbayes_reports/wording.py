@@ -10,6 +10,7 @@ from xlbayes_reports.reducing import Roles
 from xlbayes_reports.request import Request
 from xlbayes_udfs.cells.controls import place_of_control
 from xlbayes_udfs.cells.labels import exact_key, label_key
+from xlbayes_udfs.cells.meanings import spaced
 from xlbayes_udfs.cells.numbers import plain
 from xlbayes_udfs.cells.words import outcome_words
 from xlbayes_workbooks.errors import InputError
@@ -51,9 +52,7 @@ def one_of(size: FileColumn | float) -> str:
 
 def noun(labels: FileColumn | None, otherwise: str) -> str:
     """What a column's labels name: engine, for Engine ID."""
-    words = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|_", " ", labels.name if labels and spoken(labels, "") else ""
-    ).lower()
+    words = spaced(labels.name if labels and spoken(labels, "") else "").replace("_", " ").lower()
     name = re.sub(r"^(first|last|full) name$| ?\b(id|name|no\.?|number|title)$", "", words)[:40]
     return name if len(name) > 2 else otherwise
 

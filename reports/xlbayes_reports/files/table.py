@@ -48,6 +48,10 @@ class FileColumn:
         values = sum(is_word(text) or bool(readings(text)) for text in texts)
         return "values" if 2 * values > len(texts) or (2 * values == len(texts) and values < 2) else "text"
 
+    def cell_in(self, row: Row) -> str:
+        """A short row leaves off its last empty cells."""
+        return row[self.position] if self.position < len(row) else ""
+
     def holds_only(self, pattern: str) -> bool:
         """Whether each of its first values is missing, or matches."""
         fits = re.compile(pattern).fullmatch
@@ -117,6 +121,10 @@ class Table(ABC):
         if count and (remark := note_remark(last_rows[-count:])) not in self.remarks:
             self.remarks.append(remark)
         return count
+
+    def filled_cells(self, column: FileColumn) -> int:
+        """How many of the first rows have something in it."""
+        return sum(bool(column.cell_in(row).strip()) for row in self.first_rows)
 
     def usual_mark(self) -> str | None:
         """The decimal mark to assume where no number settles it."""

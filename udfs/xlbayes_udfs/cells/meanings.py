@@ -27,9 +27,14 @@ _SERIAL = re.compile(
 )
 
 
+def spaced(heading: str) -> str:
+    """With a space where a capital starts a word, as in userID."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
+
+
 def words_in(heading: str) -> set[str]:
     """In small letters, however they were joined: isCensored and is_censored both give is and censored."""
-    return set(re.findall(r"[^\W\d_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))))
+    return set(re.findall(r"[^\W\d_]+", plain(spaced(heading))))
 
 
 def fate_named(text: str) -> float | None:

@@ -50,7 +50,7 @@ def possible_units(
     """The columns that the first rows do not rule out, and those that are units only if numbered afresh."""
 
     def keys(column: FileColumn, key: Callable[[str], str] = str) -> Codes:
-        cells = (row[column.position] if column.position < len(row) else "" for row in table.first_rows)
+        cells = map(column.cell_in, table.first_rows)
         codes: dict[str, int] = {}
         return np.array([codes.setdefault(key(cell), len(codes)) for cell in cells])
 

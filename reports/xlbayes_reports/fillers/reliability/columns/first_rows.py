@@ -42,15 +42,13 @@ def values_in(table: Table, column: FileColumn | float) -> Floats:
     """One for each row, and NaN where it has no number."""
     if not isinstance(column, FileColumn):
         return np.full(len(table.first_rows), column)
-    mark, at = table.decimal_mark(column), column.position
-    return np.array([number_in(row[at], mark) if at < len(row) else None for row in table.first_rows], float)
+    mark = table.decimal_mark(column)
+    return np.array([number_in(column.cell_in(row), mark) for row in table.first_rows], float)
 
 
 def has_gaps(table: Table, column: FileColumn) -> bool:
-    return any(
-        len(row) <= column.position or plain(row[column.position]) in MISSING for row in table.first_rows
-    )
+    return any(plain(column.cell_in(row)) in MISSING for row in table.first_rows)
 
 
 def repeats(table: Table, column: FileColumn) -> bool:
-    return len(column.sample) < sum(bool(cell.strip()) for cell in cells_in(table, column))
+    return len(column.sample) < table.filled_cells(column)
